@@ -1,4 +1,7 @@
 import type { BlobRef } from './blobs.ts';
+import { oneLine } from './text.ts';
+
+export const ITEM_TRAILER = 'Autobuild-Item';
 
 export interface Criterion {
   id: string;
@@ -25,9 +28,14 @@ export interface ItemLimits {
   /** Fixes inside one turn. */
   maxFixes: number;
   timeoutSeconds: number;
+  /** Whether a stronger player stands by for a stall. */
+  escalate?: boolean;
 }
 
 export const DEFAULT_LIMITS: ItemLimits = { maxTurns: 5, maxFixes: 3, timeoutSeconds: 900 };
+
+/** A part of a prompt: a file in `agents/prompts/`, or text under a heading. */
+export type Section = { prompt: string } | { heading?: string; text: string } | { heading?: string; blob: BlobRef };
 
 /** A task, a sprint or an experiment. */
 export interface Item {
@@ -45,4 +53,27 @@ export interface Item {
   dependencies?: string[];
   /** The item whose budget this one spends, when it is not its own. */
   budgetOf?: string;
+  /** Whether a design phase comes before the first turn. */
+  designFirst?: boolean;
+  /** What each role is told besides the item itself. */
+  briefing?: { player?: Section[]; coach?: Section[] };
+  /** Left out, the item has a worktree and a branch under its own id. */
+  worktree?: { name: string; branch?: string };
+  /** The first line of its commit, when that is not its title. */
+  subject?: string;
+  plannedFiles?: string[];
+  /** Globs. A change outside `scope`, or inside `protect`, fails. */
+  scope?: string[];
+  protect?: string[];
+}
+
+export function withBriefing(item: Item, role: 'player' | 'coach', sections: Section[]): Item {
+  return { ...item, briefing: { ...item.briefing, [role]: [...(item.briefing?.[role] ?? []), ...sections] } };
+}
+
+/** Nothing in it comes from the player, because the coach can read it. */
+export function commitMessageOf(item: Item): string {
+  const criteria = item.criteria.slice(0, 30).map(({ id, text }) => `- ${id}: ${oneLine(text)}`);
+  const parts = [oneLine(item.subject ?? item.title, 100), criteria.join('\n'), `${ITEM_TRAILER}: ${item.id}`];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
 }

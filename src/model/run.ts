@@ -1,0 +1,51 @@
+import type { Feedback, Outcome } from './decision.ts';
+import type { Design } from './design.ts';
+import type { FaultKind } from './fault.ts';
+
+export type RunKind = 'task' | 'feature' | 'build' | 'loop' | 'plan';
+
+/** What is fixed when a run begins. */
+export interface RunHeader {
+  id: string;
+  kind: RunKind;
+  title: string;
+  base: string;
+  branch: string;
+  worktree: string;
+  /** The branch that the person would merge into. */
+  target?: string;
+}
+
+export interface Ending {
+  outcome: Outcome;
+  message?: string;
+  fault?: FaultKind;
+}
+
+/**
+ * Where an item takes up again when replaying its steps would not do: the person changed something, or asked it to
+ * try again. Its steps get new keys, and what was recorded stays.
+ */
+export interface Revision {
+  number: number;
+  turn: number;
+  /** `check` has fixes; `recheck` looks again at a turn that has had its own. */
+  begin: 'play' | 'check' | 'recheck';
+  base: string;
+  commit: string;
+  feedback?: Feedback;
+  notes: string[];
+  design?: Design;
+  /** Turns beyond the item's limit. */
+  extraTurns: number;
+}
+
+/** What every workflow is given. */
+export interface RunInput {
+  id: string;
+  base: string;
+  branch: string;
+  revisions: Record<string, Revision>;
+  /** How many times the run has been resumed, for the key of a step that should run again each time. */
+  resumes: number;
+}
