@@ -1,0 +1,54 @@
+import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { Fault, messageOf } from '../model/fault.ts';
+
+export const MEGABYTE = 1_000_000;
+
+/** A file's text exactly as it was saved, byte-order mark included. `shown` is its name in messages. */
+export function readTextFile(file: string, shown: string, limit = MEGABYTE): string {
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new Error('is not a file');
+    if (stats.size > limit) throw new Error(`is too large: the limit is ${limit / MEGABYTE} MB`);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch (error) {
+    const cause = error instanceof TypeError ? 'is not UTF-8 text. Save it as UTF-8.' : messageOf(error);
+    throw new Fault('invalid', `${shown}: ${cause}`);
+  }
+}
+
+/** The same text whichever editor saved it. */
+export function normalised(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+/** A reader sees the old text or the new, never a part. The file keeps its mode, and a link stays a link. */
+export function replaceFile(file: string, text: string): void {
+  const target = realpathSync(file);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text, { flush: true, mode: 0o600 });
+    chmodSync(draft, statSync(target).mode);
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+}
+
+/** Relative to the repository's root, or absolute when it lies outside. */
+export function pathFromRoot(root: string, file: string): string {
+  return isInside(root, file) ? relative(root, file).replaceAll(sep, '/') : file;
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
