@@ -49,7 +49,8 @@ async function playAndFix(steps: Steps, turn: Turn): Promise<Attempt> {
     const key = `${turn.key}/${fixes ? `fix-${fixes}` : 'play'}`;
     if (fixes > 0 || begin === 'play') {
       const purpose = fixes > 0 ? 'fix' : feedback?.conflicts?.length ? 'resolve' : 'implement';
-      played = await play(steps, turn, { ...work, key, purpose, feedback, conversation: played?.conversation });
+      const { commit, notes } = work;
+      played = await play(steps, turn, { key, purpose, base, commit, notes, feedback, conversation: played?.conversation });
       const decision = surrender(played, work);
       work = { ...work, commit: played.commit, notes: [...new Set([...work.notes, ...played.notes])] };
       if (decision) return { ...work, decision };
@@ -73,18 +74,12 @@ export function rejection(evidence: Evidence): Decision | undefined {
 }
 
 /** A call that broke before it wrote anything is made again, so that a flaky agent costs no turn. */
-async function play(
-  steps: Steps,
-  { item, number, escalated }: Turn,
-  request: Pick<PlayInput, 'key' | 'purpose' | 'base' | 'commit' | 'notes' | 'feedback' | 'conversation'>,
-): Promise<Play> {
-  const { purpose, base, commit, notes, feedback } = request;
+async function play(steps: Steps, turn: Turn, request: Omit<PlayInput, 'role' | 'item'>): Promise<Play> {
+  const input = { ...request, role: 'player', item: turn.item, turn: turn.number, escalated: turn.escalated } as const;
   for (let tries = 1; ; tries++) {
-    const played = await steps.play({
-      ...{ key: `${request.key}/${tries}`, role: 'player', item, turn: number, escalated },
-      ...{ purpose, base, commit, notes, feedback, conversation: tries === 1 ? request.conversation : undefined },
-    });
-    if (played.status !== 'broken' || played.commit !== commit || tries === PLAY_TRIES) return played;
+    const conversation = tries === 1 ? input.conversation : undefined;
+    const played = await steps.play({ ...input, key: `${input.key}/${tries}`, conversation });
+    if (played.status !== 'broken' || played.commit !== input.commit || tries === PLAY_TRIES) return played;
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Decision } from '../model/decision.ts';
 import { type Evidence, questionsOf } from '../model/evidence.ts';
 import type { Section } from '../model/item.ts';
-import type { Agenda, Answer, Rejection, Review, Steps } from '../model/steps.ts';
+import type { Agenda, Answer, Rejection, Review, ReviewInput, Steps } from '../model/steps.ts';
+import { bullets } from '../model/text.ts';
 import type { Dimension, Verdict } from '../model/verdict.ts';
 import { rejection, type Turn } from './attempt.ts';
 import { insist } from './insist.ts';
@@ -38,20 +39,18 @@ export async function review(
   const { item } = turn;
   const dimensions = item.profile.architecture ? [ARCHITECTURE] : [];
   const agenda = { criteria: item.criteria, questions: questionsOf(evidence), dimensions };
-  const earlier = turn.feedback?.points?.map((point) => `- ${point}`).join('\n');
+  const earlier = bullets(turn.feedback?.points ?? []);
   const request = {
     ...agenda,
-    ...{
-      role: 'coach',
-      purpose: 'review',
-      prompt: 'review',
-      item,
-      turn: turn.number,
-      commit: evidence.commit,
-      evidence,
-    },
+    role: 'coach',
+    purpose: 'review',
+    prompt: 'review',
+    item,
+    turn: turn.number,
+    commit: evidence.commit,
+    evidence,
     briefing: earlier ? [...briefing, { heading: 'What the last review asked for', text: earlier }] : briefing,
-  } as const;
+  } satisfies Omit<ReviewInput, 'key'>;
   return (
     rejection(evidence) ??
     judge(`${turn.key}/review`, {

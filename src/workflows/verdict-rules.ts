@@ -45,9 +45,11 @@ export function decisionFrom(verdict: Verdict, points: string[], coachAgrees: bo
   if (verdict.decision === 'blocked') return { kind: 'blocked', summary, verdict, feedback: { points } };
   if (coachAgrees && points.length === 0) return { kind: 'approved', summary, verdict };
   const minor = verdict.issues.filter(({ severity }) => severity === 'minor').map(({ message }) => message);
-  const remarks = [verdict.summary, ...minor].filter(Boolean);
+  // Reasons are worded anew each time, so they are kept out of the points, by which a stall is known.
+  const reasons = verdict.criteria.flatMap(({ id, met, reason }) => (!met && reason ? [`${id}: ${reason}`] : []));
+  const remarks = [...reasons, verdict.summary, ...minor].filter(Boolean);
   const feedback = points.length
-    ? { points, advice: remarks.length ? [{ heading: 'The reviewer also said', text: remarks.join('\n') }] : [] }
+    ? { points, advice: remarks.length ? [{ heading: "The reviewer's remarks", text: remarks.join('\n') }] : [] }
     : { points: [summary, ...minor] };
   // A coach that approved has written a summary that says so, which would mislead beside a rejection.
   return {
@@ -65,10 +67,9 @@ export function scoreOf(verdict: Verdict, name: string): number | undefined {
 }
 
 function unmetCriteria({ criteria }: Agenda, verdict: Verdict): string[] {
-  return criteria.flatMap(({ id, text }) => {
-    const unmet = verdict.criteria.find((entry) => entry.id === id && !entry.met);
-    return unmet ? [`${id} is not met: ${text}${unmet.reason ? ` (${unmet.reason})` : ''}`] : [];
-  });
+  return criteria
+    .filter(({ id }) => verdict.criteria.some((entry) => entry.id === id && !entry.met))
+    .map(({ id, text }) => `${id} is not met: ${text}`);
 }
 
 export function unjustified({ questions }: Agenda, verdict: Verdict): string[] {
