@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Hook, Probe } from './runner.ts';
+
+/** What the hooks are asked to do. Paths are absolute. */
+interface HookRequest {
+  files: string[] | undefined;
+  coverageOf: string[];
+  bail: boolean;
+}
+
+/** A runner that finds these takes itself for part of the test run that started us. */
+const OUTER_RUNNER = /^(NODE_TEST_|VITEST|JEST_WORKER_ID$|PYTEST_(CURRENT_TEST$|XDIST_)|NODE_V8_COVERAGE$)/;
+
+/** Writes the request and the shims into the probe's folder, and returns the variables that the command needs. */
+export function installHooks({ checkout, folder }: Probe, hooks: Hook[], request: HookRequest): NodeJS.ProcessEnv {
+  const prefixes: Record<string, string> = Object.assign(
+    { PATH: join(folder, 'bin') },
+    ...hooks.map((hook) => hook.prefixes),
+  );
+  const shims = hooks.flatMap((hook) => Object.entries(hook.shims ?? {}));
+  writeShims(
+    join(folder, 'bin'),
+    shims.filter(([program]) => isOnPath(program, checkout.env)),
+  );
+  writeFileSync(join(folder, 'request.json'), JSON.stringify({ ...request, root: checkout.root, prefixes }));
+
+  const env: NodeJS.ProcessEnv = {};
+  for (const name of Object.keys(checkout.env)) if (OUTER_RUNNER.test(name)) env[name] = undefined;
+  for (const [name, prefix] of Object.entries(prefixes)) {
+    env[name] = checkout.env[name] ? prefix + separatorOf(name) + checkout.env[name] : prefix;
+  }
+  return env;
+}
+
+/** A shim that puts our prefix back when the script has replaced the variable. */
+export function keepPrefix(program: string, name: string, prefix: string): string {
+  const restored = `${quote(prefix)}"\${${name}:+${separatorOf(name)}$${name}}"`;
+  return `case "$${name}" in *${quote(prefix)}*) ;; *) export ${name}=${restored} ;; esac\nexec ${program} "$@"`;
+}
+
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The text of each file in a folder whose name fits. Links and pipes, which a test could leave, are passed over. */
+export function* readMatching(folder: string, pattern: RegExp): Generator<{ name: string; text: string }> {
+  const entries = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
+  for (const name of entries.map((entry) => entry.name).sort()) {
+    if (pattern.test(name)) yield { name, text: readFileSync(join(folder, name), 'utf8') };
+  }
+}
+
+/** Each shim first takes its own folder off PATH, so it can never find itself, even through a version manager. */
+function writeShims(bin: string, shims: [string, string][]): void {
+  const own = quote(`${bin}:`);
+  const leavePath = `case "$PATH" in *${own}*) PATH=\${PATH%%${own}*}\${PATH#*${own}} ;; esac`;
+  mkdirSync(bin);
+  for (const [program, lines] of shims) {
+    writeFileSync(join(bin, program), `#!/bin/sh\n${leavePath}\n${lines}\n`, { mode: 0o755 });
+  }
+}
+
+function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
+  return (env.PATH ?? '').split(':').some((folder) => existsSync(join(folder, program)));
+}
+
+function separatorOf(variable: string): string {
+  return variable.endsWith('PATH') ? ':' : ' ';
+}
