@@ -1,6 +1,5 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../model/fault.ts';
 import { oneLine } from '../model/text.ts';
 import type { Agent, AgentCall, AgentReply } from './agent.ts';
@@ -58,9 +57,7 @@ async function exchange(
   // A program is free not to read its input.
   child.stdin.on('error', () => {}).end(`${request}\n`);
 
-  const { exitCode } = await child.exited;
-  await child.stop();
-  await drained(child.stdout);
+  const [{ exitCode }] = await Promise.all([child.exited, finished(child.stdout), finished(child.stderr)]);
 
   const line = lastLine();
   const reply = asReply(line);
@@ -88,12 +85,6 @@ function watchLastLine(stream: Readable, onLinger: () => void): () => string {
     clearTimeout(timer);
     return line.trim();
   };
-}
-
-/** A child that left the process group can hold the pipe open for ever. */
-async function drained(stream: Readable): Promise<void> {
-  await Promise.race([finished(stream).catch(() => {}), sleep(LINGER_MS, undefined, { ref: false })]);
-  stream.destroy();
 }
 
 function asReply(line: string): Reply | undefined {

@@ -12,7 +12,8 @@ export async function render(sections: Sections, blobs: Blobs): Promise<string> 
 }
 
 async function renderSection(section: Section, blobs: Blobs): Promise<string> {
-  if ('prompt' in section) return readFileSync(packageFile('src/agents/prompts', `${section.prompt}.md`), 'utf8').trim();
+  if ('prompt' in section)
+    return readFileSync(packageFile('src/agents/prompts', `${section.prompt}.md`), 'utf8').trim();
   const body = ('text' in section ? section.text : await blobs.get(section.blob)).trim();
   return body && section.heading ? `## ${section.heading}\n\n${body}` : body;
 }

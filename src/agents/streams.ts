@@ -28,3 +28,11 @@ export function parseJson(text: string): unknown {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** The JSON that a model's last message consists of, or ends with in a code block. */
+export function jsonAnswerIn(message: string): unknown {
+  const text = message.trim();
+  return (
+    parseJson(text) ?? parseJson(text.endsWith('```') ? (text.split('```').at(-2) ?? '').replace(/^json/, '') : '')
+  );
+}

@@ -11,13 +11,15 @@ export interface Supervisor {
   /** Aborts on cancellation, on timeout, and when a limit is reached. The adapter then ends its program. */
   signal: AbortSignal;
   spend(usage: Usage): void;
-  /** The agent wants to go on to another request: this is where the allowance and the step limit stop it. */
+  /** A round of tools is over and another request would follow: this is where the allowance and the step limit stop it. */
   step(): void;
   /** Ends the call with a fault that the adapter learnt of on the side. */
   fail(fault: Fault): void;
   /** Names the conversation as soon as it is known, so that a call that is cut short can be continued. */
   converse(conversation: string): void;
   record(line: string): void;
+  /** Runs when the call ends, however it ends, last registered first. */
+  afterwards(cleanUp: () => unknown): void;
 }
 
 /** Runs one call under its limits, and turns however it stopped into the reply or the fault that `Agent` promises. */
@@ -33,6 +35,7 @@ export async function supervise(
     limits.abort({ ending: 'timeout', problem: `it did not finish in ${count(call.timeoutSeconds, 'second')}` }),
   );
   let conversation: string | undefined;
+  const cleanUps: (() => unknown)[] = [];
   const supervisor: Supervisor = {
     ...meter(call, limits),
     signal: limits.signal,
@@ -41,11 +44,13 @@ export async function supervise(
       conversation = id;
     },
     record: boundedTranscript(call),
+    afterwards: (cleanUp) => cleanUps.unshift(cleanUp),
   };
 
   const result = await work(supervisor).catch(brokenUnlessFault);
   cancelTimer();
   call.signal.removeEventListener('abort', cancel);
+  for (const cleanUp of cleanUps) await cleanUp();
 
   // An answer that arrived just as a limit did has been paid for, so it is kept.
   const answered = !(result instanceof Fault) && result.ending === 'finished' && result.output !== undefined;
@@ -75,7 +80,7 @@ function meter(call: AgentCall, limits: AbortController): Pick<Supervisor, 'spen
       const usedUp =
         spent.costUsd > 0 ? spent.costUsd >= call.allowance.costUsd : spent.tokens >= call.allowance.tokens;
       if (usedUp) limits.abort(budgetFault(call));
-      else if (++spent.steps > call.maxSteps)
+      else if (++spent.steps >= call.maxSteps)
         limits.abort({ ending: 'out_of_steps', problem: `it did not finish in ${count(call.maxSteps, 'step')}` });
     },
   };
