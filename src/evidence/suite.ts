@@ -1,0 +1,93 @@
+import type { TestResult } from '../model/evidence.ts';
+import { count } from '../model/text.ts';
+import type { BaseWatch } from './base-watch.ts';
+import { newCode, renamesOf } from './change.ts';
+import type { Check } from './check.ts';
+import { compareTests, filesOf, isLoadFailure, withStatus } from './compare-tests.ts';
+import { holdsTests } from './file-kinds.ts';
+import { couldNotStart, runSuite, type Site, succeeded } from './measurement.ts';
+import { canFilter, type TestRun } from './runners/run-tests.ts';
+
+/** From here on, it pays to try the likeliest failures first. */
+const SLOW_SECONDS = 8;
+
+export interface SuiteOutcome {
+  run: TestRun;
+  /** Only some files ran, and they failed. */
+  stoppedEarly?: boolean;
+  /** Says what failed once and then passed. */
+  flaky?: string;
+}
+
+/** Runs the commit's tests: the likeliest failures first when the suite is slow, and twice when chance may be to blame. */
+export async function runCommitSuite(check: Check, site: Site, base: BaseWatch): Promise<SuiteOutcome> {
+  const early = await earlyFailure(check, site, base.known()?.test);
+  if (early) return { run: early, stoppedEarly: true };
+
+  check.context.onActivity('running the tests');
+  const wanted = check.request.profile.coverage === 'skip' ? [] : newCode(check.change).map(({ path }) => path);
+  const run = await runSuite(site, { label: 'test', coverageOf: wanted.length > 0 ? wanted : undefined });
+  return secondLook(check, site, run, (await base.measured()).test);
+}
+
+export function isFilterable(run: TestRun | undefined): boolean {
+  return Boolean(run?.tests && run.runners.length > 0 && run.runners.every(canFilter));
+}
+
+async function earlyFailure(check: Check, site: Site, onBase: TestRun | undefined): Promise<TestRun | undefined> {
+  if (!onBase?.tests || onBase.seconds < SLOW_SECONDS || !isFilterable(onBase)) return undefined;
+  const files = await likeliestFailures(check, onBase.tests);
+  if (files.length === 0 || files.length * 2 > filesOf(onBase.tests).length) return undefined;
+
+  check.context.onActivity(`running ${count(files.length, 'test file')} first`);
+  const attempt = async (label: string): Promise<{ run: TestRun; sure: boolean; chance: boolean }> => {
+    const run = await runSuite(site, { label, files });
+    const { broken, regressed } = compareTests(onBase.tests ?? [], run.tests ?? [], renamesOf(check.change));
+    // A file may need what another file sets up, and then nothing in it works alone.
+    const worksAlone =
+      withStatus(run.tests, 'passed').length > 0 ||
+      broken.some(({ message = '' }) => /assert|expect|syntax/i.test(message));
+    return { run, sure: broken.length > 0 && worksAlone, chance: regressed.length === broken.length };
+  };
+  const first = await attempt('test-first');
+  const last = first.sure && first.chance ? await attempt('test-first-again') : first;
+  return last.sure ? last.run : undefined;
+}
+
+async function likeliestFailures({ context, request, change }: Check, onBase: TestResult[]): Promise<string[]> {
+  const results = request.previous?.tests?.failed ? request.previous.tests.results : undefined;
+  const previous: TestResult[] = results ? JSON.parse(await context.blobs.get(results)) : [];
+  const lastFailed = filesOf(compareTests(onBase, previous).broken);
+  const changed = change
+    .of('test')
+    .map(({ path }) => path)
+    .filter(holdsTests);
+  const candidates = [...new Set([...lastFailed, ...changed])];
+  const texts = await Promise.all(candidates.map(change.after));
+  return candidates.filter((_, index) => texts[index] !== undefined);
+}
+
+/** What passed on the base and fails now gets one more chance. */
+async function secondLook(check: Check, site: Site, run: TestRun, onBase: TestRun | undefined): Promise<SuiteOutcome> {
+  if (!onBase || run.timedOut || couldNotStart(run)) return { run };
+  const brokenIn = ({ tests = [] }: TestRun): TestResult[] =>
+    compareTests(onBase.tests ?? [], tests, renamesOf(check.change)).broken;
+  const { broken, regressed } = compareTests(onBase.tests ?? [], run.tests ?? [], renamesOf(check.change));
+  const onlyExitCode = broken.length === 0 && succeeded(onBase) && !succeeded(run);
+  if (!onlyExitCode && (broken.length === 0 || regressed.length < broken.length || broken.some(isLoadFailure)))
+    return { run };
+
+  check.context.onActivity('running the failed tests again');
+  if (!onlyExitCode && isFilterable(run) && broken.every(({ file }) => file)) {
+    const alone = await runSuite(site, { label: 'test-failed-again', files: filesOf(broken) });
+    if (compareTests(broken, alone.tests ?? []).alreadyRed.length > 0) return { run };
+  }
+  // Passing alone is not enough: one file may be spoiling another's state.
+  const again = await runSuite(site, { label: 'test-again' });
+  const { mended, alreadyRed } = compareTests(broken, again.tests ?? []);
+  const passes = onlyExitCode ? succeeded(again) : alreadyRed.length === 0 && mended.length >= broken.length;
+  if (!passes || brokenIn(again).length > 0) return { run };
+  const names = broken.slice(0, 5).map(({ name, file }) => `${name.join(' > ')}${file ? ` (${file})` : ''}`);
+  const flaky = `Flaky, failing once and then passing: ${names.join('; ') || `\`${site.commands.test}\``}.`;
+  return { run: { ...again, coverage: run.coverage }, flaky };
+}
