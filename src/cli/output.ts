@@ -13,7 +13,11 @@ export function streamFor(flags: CommonFlags): NodeJS.WriteStream {
 
 export function say(flags: CommonFlags, text: string): void {
   const stream = streamFor(flags);
-  stream.write(`${stream.isTTY && stream.hasColors() ? text : stripVTControlCharacters(text)}\n`);
+  stream.write(`${forStream(stream, text)}\n`);
+}
+
+export function forStream(stream: NodeJS.WriteStream, text: string): string {
+  return stream.isTTY && stream.hasColors() ? text : stripVTControlCharacters(text);
 }
 
 /** Prints a command's result, for a person or for a program. */

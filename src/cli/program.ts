@@ -113,8 +113,11 @@ function command(parent: Command, usage: string, description: string, load: Load
     .description(description)
     .option('--json', 'print one JSON object; all else goes to standard error')
     .option('--verbose', 'say more')
-    .action(async (...args: unknown[]) => {
-      process.exitCode = await (await load()).run(...(args.slice(0, -1) as never[]));
+    .action(async function (this: Command) {
+      // A resumed run keeps its earlier flags, so a flag that was not typed must not arrive as its default.
+      const typed = Object.entries(this.opts()).filter(([name]) => this.getOptionValueSource(name) !== 'default');
+      const args = [...this.processedArgs, Object.fromEntries(typed)];
+      process.exitCode = await (await load()).run(...(args as never[]));
     });
 }
 
@@ -140,8 +143,8 @@ function withTaskFlags(target: Command): Command {
     .option('--max-turns <n>', 'turns for a task (default: 5)', wholeNumber(1))
     .addOption(new Option('--mode <mode>', 'what the tests must show (default: tdd)').choices(MODES))
     .option('--sdk-timeout <seconds>', 'for one agent call (default: 900)', wholeNumber(60, 3600))
-    .addOption(new Option('--enable-pre-loop', 'run the design phase first').conflicts('preLoop'))
-    .option('--no-pre-loop', 'skip the design phase')
+    .option('--enable-pre-loop', 'run the design phase first')
+    .addOption(new Option('--no-pre-loop', 'skip the design phase').conflicts('enablePreLoop'))
     .option('--cluster <host:port>', 'run on workers, through this Temporal server');
 }
 

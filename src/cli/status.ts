@@ -1,5 +1,48 @@
-import { Fault } from '../model/fault.ts';
+import { existsSync } from 'node:fs';
+import type { RunState } from '../model/state.ts';
+import { count, oneLine } from '../model/text.ts';
+import { listOverviews } from '../runs/overview.ts';
+import { readRun, runFolder } from '../runs/read.ts';
+import { describeStep, stepsByItem } from '../views/live.ts';
+import { type RunResult, resultOf } from '../views/result.ts';
+import { dollars, paint, plain } from '../views/style.ts';
+import { section, summaryOf } from '../views/summary.ts';
+import { markOf } from '../views/words.ts';
+import { resolveCommit } from '../workspace/commits.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
+import { type CommonFlags, printResult } from './output.ts';
 
-export async function run(): Promise<number> {
-  throw new Fault('unavailable', 'This command is not built yet.');
+export async function run(id: string | undefined, flags: CommonFlags): Promise<number> {
+  const repository = await openRepository(process.cwd());
+  if (id === undefined) {
+    const runs = listOverviews(repository.root, resultOf);
+    const lines = runs.map((entry) => ('view' in entry ? row(entry.view, flags) : paint('yellow', entry.problem)));
+    const results = runs.map((entry) => ('view' in entry ? entry.view : { id: entry.id, outcome: 'error', message: entry.problem }));
+    printResult(flags, lines.join('\n') || 'No runs yet. Start one with `autobuild task`.', { runs: results });
+    return 0;
+  }
+  const state = readRun(repository.root, id);
+  const steps = [...stepsByItem(state)].map(([item = '', step]) => plain(`  ${item}  ${describeStep(step, Date.now())}`));
+  const details = flags.verbose ? await worktreeDetails(repository, state) : [];
+  printResult(flags, [summaryOf(state), ...section('Under way', steps), ...section('Worktree', details)].join('\n'), resultOf(state));
+  return 0;
+}
+
+function row({ id, kind, title, outcome, turns, costUsd, worktree }: RunResult, { verbose }: CommonFlags): string {
+  const cost = costUsd === null ? 'unknown' : dollars(costUsd);
+  const cells = [kind.padEnd(7), outcome.padEnd(11), count(turns, 'turn').padEnd(8), cost.padStart(7), oneLine(title, 50)];
+  const place = verbose && existsSync(worktree) ? `\n    ${paint('dim', worktree)}` : '';
+  return `${markOf(outcome)} ${paint('bold', id.padEnd(18))}  ${plain(cells.join('  '))}${place}`;
+}
+
+async function worktreeDetails(repository: Repository, { id, worktree, branch, base }: RunState): Promise<string[]> {
+  const tip = await resolveCommit(repository, `refs/heads/${branch}`);
+  const changes = tip ? await repository.git(['diff', '--stat', '--no-ext-diff', base, tip]) : '';
+  return [
+    `path: ${worktree}${existsSync(worktree) ? '' : ' (not there)'}`,
+    `branch: ${branch}${tip ? ` at ${tip.slice(0, 10)}` : ' (not there)'}`,
+    `base: ${base.slice(0, 10)}`,
+    `journal, prompts and logs: ${runFolder(repository.root, id)}`,
+    ...changes.split('\n').filter(Boolean),
+  ].map((line) => `  ${plain(line)}`);
 }

@@ -1,5 +1,27 @@
-import { Fault } from '../model/fault.ts';
+import { setTimeout } from 'node:timers/promises';
+import { post } from '../runs/inbox.ts';
+import { readRun, runFolder } from '../runs/read.ts';
+import { resultOf } from '../views/result.ts';
+import { plain } from '../views/style.ts';
+import { resumeCommand } from '../views/words.ts';
+import { lockHolder } from '../workspace/lock.ts';
+import { openRepository } from '../workspace/repository.ts';
+import { type CommonFlags, printResult } from './output.ts';
 
-export async function run(): Promise<number> {
-  throw new Fault('unavailable', 'This command is not built yet.');
+const PATIENCE_MS = 20_000;
+
+export async function run(id: string, flags: CommonFlags): Promise<number> {
+  const { root } = await openRepository(process.cwd());
+  const before = readRun(root, id);
+  if (before.outcome !== 'running') {
+    printResult(flags, plain(`${id} is not running: it ended ${before.outcome}.`), resultOf(before));
+    return 0;
+  }
+  const folder = runFolder(root, id);
+  post(folder, { type: 'stop' });
+  for (let waited = 0; waited < PATIENCE_MS && lockHolder(folder) !== undefined; waited += 50) await setTimeout(50);
+  const state = readRun(root, id);
+  const text = state.outcome === 'running' ? `${id} has been asked to stop, and is still winding down.` : `${id} has stopped.`;
+  printResult(flags, plain(`${text} To go on:\n  ${resumeCommand(state)}`), resultOf(state));
+  return 0;
 }

@@ -9,6 +9,8 @@ export interface RunHeader {
   id: string;
   kind: RunKind;
   title: string;
+  /** The words after `autobuild` that name this run again. */
+  command: string[];
   base: string;
   branch: string;
   worktree: string;
@@ -31,8 +33,9 @@ export interface Revision {
   turn: number;
   /** `check` has fixes; `recheck` looks again at a turn that has had its own. */
   begin: 'play' | 'check' | 'recheck';
-  base: string;
-  commit: string;
+  /** Both are left out when no play has finished. */
+  base?: string;
+  commit?: string;
   feedback?: Feedback;
   notes: string[];
   design?: Design;

@@ -10,7 +10,7 @@ import {
 } from './events.ts';
 import { applyToItem, type ItemState } from './item-state.ts';
 import { book, createLedger, type Ledger } from './ledger.ts';
-import type { Ending, RunHeader } from './run.ts';
+import type { Ending, RunHeader, RunInput } from './run.ts';
 
 export interface ActiveStep extends StepLabel {
   startedAt: number;
@@ -92,6 +92,11 @@ export function outcomeOf(state: RunState, item: ItemState): Outcome {
 
 export function headOf(state: RunState): string {
   return state.commit ?? (state.kind === 'task' ? state.items.get(state.id)?.commit : undefined) ?? state.base;
+}
+
+export function runInputOf({ id, base, branch, items, resumes }: RunState): RunInput {
+  const revised = [...items].flatMap(([itemId, { revision }]) => (revision ? [[itemId, revision] as const] : []));
+  return { id, base, branch, resumes, revisions: Object.fromEntries(revised) };
 }
 
 function applyToRun(state: RunState, event: Entry): void {

@@ -2,6 +2,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { StepLabel } from '../model/events.ts';
 import { Fault } from '../model/fault.ts';
 import type { Ending } from '../model/run.ts';
+import type { RunState } from '../model/state.ts';
 import type { AgentStepInput, StepInput } from '../model/steps.ts';
 import type { Host, Implementations, StepContext } from '../steps/context.ts';
 import { createGovernor, endingOf } from '../workflows/governor.ts';
@@ -20,7 +21,10 @@ export interface Controls {
 export type Engine = (run: Run, host: Host, controls: Controls) => Promise<Ending>;
 
 /** Runs a workflow on this machine. A step whose key is in the journal gets its recorded result. */
-export function locally<Steps>(implementations: Implementations<Steps>, workflow: (steps: Steps) => Promise<Ending>): Engine {
+export function locally<Steps>(
+  implementations: Implementations<Steps>,
+  workflow: (steps: Steps, state: RunState) => Promise<Ending>,
+): Engine {
   return async (run, host, controls) => {
     const cancel = new AbortController();
     const underWay = new Set<Promise<unknown>>();
@@ -39,7 +43,9 @@ export function locally<Steps>(implementations: Implementations<Steps>, workflow
     const stepFor = (name: string, implementation: Implementation) => async (input: StepInput) => {
       if (run.results.has(input.key)) return run.results.get(input.key);
       return governor.govern(input, (granted) => {
-        const step = perform(run, labelOf(name, input), () => implementation(granted, contextFor(run, host, input.key, cancel.signal)));
+        const step = perform(run, labelOf(name, input), () =>
+          implementation(granted, contextFor(run, host, input.key, cancel.signal)),
+        );
         underWay.add(step);
         return step.finally(() => underWay.delete(step));
       });
@@ -47,7 +53,7 @@ export function locally<Steps>(implementations: Implementations<Steps>, workflow
     const entries = Object.entries(implementations as Record<string, Implementation>);
     const steps = Object.fromEntries(entries.map(([name, implementation]) => [name, stepFor(name, implementation)]));
 
-    const ending = await Promise.race([workflow(steps as Steps).catch(endingOf), governor.halted]);
+    const ending = await Promise.race([workflow(steps as Steps, run.state).catch(endingOf), governor.halted]);
     governor.stop(ending);
     cancel.abort();
     await Promise.allSettled(underWay);

@@ -4,7 +4,14 @@ import { type Entry, JOURNAL_VERSION } from '../model/events.ts';
 import { Fault, messageOf } from '../model/fault.ts';
 
 /** Losing one of these to a power cut loses nothing; the next entry's fsync takes them along. */
-const FLEETING = new Set<Entry['type']>(['activity', 'notice', 'step.started', 'agent.started', 'agent.ended', 'item.planned']);
+const FLEETING = new Set<Entry['type']>([
+  'activity',
+  'notice',
+  'step.started',
+  'agent.started',
+  'agent.ended',
+  'item.planned',
+]);
 
 export interface Journal {
   append(entry: Entry): void;
@@ -45,7 +52,10 @@ export function openJournal(folder: string, size: number): Journal {
       } catch (error) {
         // Half a line in the middle would spoil every later one.
         ftruncateSync(descriptor, whole);
-        throw new Fault('environment', `Could not write ${file} (${messageOf(error)}). Make room on the disk, then go on with --resume.`);
+        throw new Fault(
+          'environment',
+          `Could not write ${file} (${messageOf(error)}). Make room on the disk, then go on with --resume.`,
+        );
       }
     },
     close: () => closeSync(descriptor),
@@ -56,6 +66,9 @@ function parseEntry(line: string, place: string): Entry {
   try {
     return JSON.parse(line);
   } catch {
-    throw new Fault('invalid', `${place}: this line is damaged. Delete it and those after it, then --resume; or start again with --fresh.`);
+    throw new Fault(
+      'invalid',
+      `${place}: this line is damaged. Delete it and those after it, then --resume; or start again with --fresh.`,
+    );
   }
 }

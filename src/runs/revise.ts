@@ -21,15 +21,19 @@ export async function reviseItems(run: Run, host: Host, items: Item[]): Promise<
     const item = current.get(id) ?? earlier.item;
     const changes = changesTo(run.state, host.settings, earlier.item, item);
     const retries = triesAgain(run.state, host.settings, earlier, item);
-    const base = earlier.base ?? (run.state.kind === 'task' ? run.state.base : undefined);
-    // With no finished play there is no result to go stale, but for the design.
-    if (!base || (earlier.playing && changes.length === 0)) continue;
-    const commit = await currentWork(host, earlier, item, base);
-    if (!earlier.playing && (await differ(host, commit, earlier.commit ?? base))) changes.push('the worktree');
+    // An interrupted player finds the worktree as it is now, and its work is checked anyway.
+    if (earlier.playing && changes.length === 0) continue;
+    const { base, commit: recorded } = earlier;
+    const commit = base && (await currentWork(host, item, base, recorded));
+    if (commit && recorded && !earlier.playing && (await differ(host, commit, recorded))) changes.push('the worktree');
     if (changes.length === 0 && !retries) continue;
     const reopened = gainedNote(run.state, earlier.item, item);
     run.emit({ type: 'item.revised', item: id, revision: { ...revisionOf(earlier, changes, reopened), base, commit } });
-    const text = reopened ? 'takes up your note as a new criterion' : changes.length ? `is checked again, because ${changes.join(' and ')} changed` : 'tries again';
+    const text = reopened
+      ? 'takes up your note as a new criterion'
+      : changes.length
+        ? `is checked again, because ${changes.join(' and ')} changed`
+        : 'tries again';
     run.emit({ type: 'notice', level: 'info', item: id, text: `${id} ${text}.` });
   }
 }
@@ -43,9 +47,19 @@ export function withTurnsTaken(item: Item, earlier: ItemState | undefined): Item
 const TASK = 'the task';
 
 function changesTo(state: RunState, settings: Settings, before: Item, after: Item): string[] {
-  const essence = ({ title, description, criteria, profile, mode, limits }: Item): unknown => [title, description, criteria, profile, mode, limits.maxFixes];
+  const essence = ({ title, description, criteria, profile, mode, limits }: Item): unknown => [
+    title,
+    description,
+    criteria,
+    profile,
+    mode,
+    limits.maxFixes,
+  ];
   const checks = ({ project }: Settings): unknown => ({ ...project, sandbox: { ...project.sandbox, enabled: true } });
-  return [...(same(essence(before), essence(after)) ? [] : [TASK]), ...(same(checks(state.settings), checks(settings)) ? [] : ['autobuild.yaml'])];
+  return [
+    ...(same(essence(before), essence(after)) ? [] : [TASK]),
+    ...(same(checks(state.settings), checks(settings)) ? [] : ['autobuild.yaml']),
+  ];
 }
 
 /** A person who resumes a blocked item has removed the obstacle. A stall needs something to be different. */
@@ -60,11 +74,11 @@ function gainedNote({ steering }: RunState, before: Item, after: Item): boolean 
 }
 
 /** What is in the worktree now, or on its branch when the worktree has gone. */
-async function currentWork({ workspace }: Host, earlier: ItemState, item: Item, base: string): Promise<string> {
+async function currentWork({ workspace }: Host, item: Item, base: string, recorded = base): Promise<string> {
   const worktree = worktreeOf(workspace, item);
   if (!existsSync(worktree.path)) {
     const tip = await resolveCommit(workspace.repository, `refs/heads/${worktree.branch}`);
-    await worktree.moveTo((earlier.commit && tip) ?? earlier.commit ?? base);
+    await worktree.moveTo(tip ?? recorded);
   }
   return snapshotItem(workspace, item, base);
 }
@@ -74,7 +88,9 @@ async function differ({ workspace }: Host, one: string, other: string): Promise<
 }
 
 function revisionOf(earlier: ItemState, changes: string[], reopened: boolean): Omit<Revision, 'base' | 'commit'> {
-  const last = earlier.turns.findLast(({ plays }) => plays.some(({ status }) => status !== 'broken')) ?? earlier.turns.findLast(({ evidence }) => evidence);
+  const last =
+    earlier.turns.findLast(({ plays }) => plays.some(({ status }) => status !== 'broken')) ??
+    earlier.turns.findLast(({ evidence }) => evidence);
   const taken = last?.number ?? 0;
   const decided = last?.decision !== undefined && last.decision.kind !== 'error';
   // The next turn is due when there is nothing new to look at, or when it had already begun.
@@ -83,7 +99,9 @@ function revisionOf(earlier: ItemState, changes: string[], reopened: boolean): O
     number: (earlier.revision?.number ?? 0) + 1,
     turn: playsNext ? taken + 1 : taken,
     begin: playsNext ? 'play' : decided ? 'recheck' : 'check',
-    feedback: reopened ? { points: ['The person added a criterion, the last one above. Meet it too.'] } : lastDecision(earlier)?.feedback,
+    feedback: reopened
+      ? { points: ['The person added a criterion, the last one above. Meet it too.'] }
+      : lastDecision(earlier)?.feedback,
     notes: [...new Set(earlier.turns.flatMap(({ plays }) => plays.flatMap(({ notes }) => notes)))],
     design: changes.includes(TASK) ? undefined : earlier.design,
     extraTurns: reopened ? taken : extraTurns(earlier),

@@ -31,7 +31,10 @@ export function claimRun(repository: Repository, id: string): { folder: string; 
   mkdirSync(folder, { recursive: true });
   const lock = tryLock(folder);
   if ('holder' in lock) {
-    throw new Fault('environment', `${id} is already running, in process ${lock.holder}. Wait for it, or end it with \`autobuild stop ${id}\`.`);
+    throw new Fault(
+      'environment',
+      `${id} is already running, in process ${lock.holder}. Wait for it, or end it with \`autobuild stop ${id}\`.`,
+    );
   }
   return { folder, release: () => lock.release() };
 }
@@ -48,7 +51,8 @@ export function reopenRun(folder: string): Run | undefined {
   const journal = readJournal(folder);
   const state = fold(journal.entries);
   if (!state) return undefined;
-  const closing = state.outcome === 'running' ? ({ type: 'run.ended', ...KILLED, at: state.updatedAt } as const) : undefined;
+  const closing =
+    state.outcome === 'running' ? ({ type: 'run.ended', ...KILLED, at: state.updatedAt } as const) : undefined;
   if (closing) apply(state, closing);
   return attach(folder, state, journal, closing);
 }

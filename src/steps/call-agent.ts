@@ -4,9 +4,9 @@ import * as z from 'zod';
 import type { AgentCall, AgentReply } from '../agents/agent.ts';
 import { render, type Sections } from '../agents/prompt.ts';
 import { Fault } from '../model/fault.ts';
+import { DEFAULT_LIMITS } from '../model/item.ts';
 import { type AgentSpec, describeAgent } from '../model/settings.ts';
 import type { Agenda, AgentStepInput } from '../model/steps.ts';
-import { DEFAULT_LIMITS } from '../model/item.ts';
 import { bullets } from '../model/text.ts';
 import { type Host, reportActivity, type StepContext } from './context.ts';
 import { projectInstructions } from './instructions.ts';
@@ -24,7 +24,11 @@ export interface CallRequest extends Pick<AgentCall, 'checkout' | 'access' | 'mc
 }
 
 /** The one place where an agent is called: its prompt and transcript are saved, and its spending is booked. */
-export async function callAgent(context: StepContext, input: AgentStepInput, request: CallRequest): Promise<AgentReply> {
+export async function callAgent(
+  context: StepContext,
+  input: AgentStepInput,
+  request: CallRequest,
+): Promise<AgentReply> {
   const { key, emit, workspace } = context;
   const { role, item } = input;
   const spec = request.agent ?? context.settings.agents[role];
@@ -54,10 +58,14 @@ export async function callAgent(context: StepContext, input: AgentStepInput, req
       onTranscript: saved.append,
     });
     emit({ type: 'agent.ended', key });
-    return JSON.parse(JSON.stringify(reply), (_name, value) => (typeof value === 'string' ? workspace.redact(value) : value));
+    return JSON.parse(JSON.stringify(reply), (_name, value) =>
+      typeof value === 'string' ? workspace.redact(value) : value,
+    );
   } catch (error) {
     if (!context.signal.aborted) emit({ type: 'agent.ended', key, refused: true });
-    throw error instanceof Fault ? new Fault(error.kind, workspace.redact(error.message), error.retryAfterSeconds) : error;
+    throw error instanceof Fault
+      ? new Fault(error.kind, workspace.redact(error.message), error.retryAfterSeconds)
+      : error;
   }
 }
 
@@ -72,8 +80,13 @@ function stateFolder(context: StepContext, name: string): string {
   return folder;
 }
 
-async function compose(context: StepContext, { steering = [] }: AgentStepInput, request: CallRequest): Promise<Pick<AgentCall, 'prompt' | 'followUp'>> {
-  const words = async (sections: Sections): Promise<string> => context.workspace.redact(await render(sections, context.blobs));
+async function compose(
+  context: StepContext,
+  { steering = [] }: AgentStepInput,
+  request: CallRequest,
+): Promise<Pick<AgentCall, 'prompt' | 'followUp'>> {
+  const words = async (sections: Sections): Promise<string> =>
+    context.workspace.redact(await render(sections, context.blobs));
   const notes = { heading: 'Notes from the person who started this run', text: bullets(steering) };
   const stable = await words([...request.stable, await projectInstructions(context)]);
   const prompt = { stable, specific: await words([...request.specific, notes]) };

@@ -11,5 +11,15 @@ export async function measureBase({ base }: { base: string }, context: StepConte
 
 export function check({ item, base, commit, previous }: CheckInput, context: StepContext): Promise<Evidence> {
   const { id: itemId, profile, mode, plannedFiles, scope, protect } = item;
-  return gatherEvidence(evidenceContext(context), { base, commit, previous, itemId, profile, mode, plannedFiles, scope, protect });
+  return gatherEvidence(evidenceContext(context), {
+    base,
+    commit,
+    previous,
+    itemId,
+    profile,
+    mode,
+    plannedFiles,
+    scope,
+    protect,
+  });
 }

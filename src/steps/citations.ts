@@ -10,16 +10,31 @@ const FILE_AND_LINE = /^(.+?)(?::|#L)(\d+)(?:[-–:,]\s?L?\d+)*$/;
 const SEPARATORS = /::|[\s>›»:#/.]+/g;
 
 /** Keeps the citations of a test that passed in this evidence, or of a line that exists at this commit. */
-export async function checkCitations(context: StepContext, verdict: Verdict, commit: string, evidence?: Evidence): Promise<Review> {
+export async function checkCitations(
+  context: StepContext,
+  verdict: Verdict,
+  commit: string,
+  evidence?: Evidence,
+): Promise<Review> {
   const cited = verdict.criteria.flatMap((criterion) => criterion.evidence);
-  const refsOf = (kind: Citation['kind']): string[] => cited.filter((citation) => citation.kind === kind).map(({ ref }) => ref);
+  const refsOf = (kind: Citation['kind']): string[] =>
+    cited.filter((citation) => citation.kind === kind).map(({ ref }) => ref);
   const results = evidence?.tests && refsOf('test').length > 0 ? await context.blobs.get(evidence.tests.results) : '[]';
-  const found = { test: citedTests(JSON.parse(results), refsOf('test')), file: await citedLines(context, commit, refsOf('file')) };
+  const found = {
+    test: citedTests(JSON.parse(results), refsOf('test')),
+    file: await citedLines(context, commit, refsOf('file')),
+  };
   const holds = ({ kind, ref }: Citation): boolean => found[kind].has(ref);
   return {
-    verdict: { ...verdict, criteria: verdict.criteria.map((entry) => ({ ...entry, evidence: entry.evidence.filter(holds) })) },
+    verdict: {
+      ...verdict,
+      criteria: verdict.criteria.map((entry) => ({ ...entry, evidence: entry.evidence.filter(holds) })),
+    },
     unfounded: Object.fromEntries(
-      verdict.criteria.map(({ id, evidence: citations }) => [id, citations.filter((citation) => !holds(citation)).map(({ ref }) => ref)]),
+      verdict.criteria.map(({ id, evidence: citations }) => [
+        id,
+        citations.filter((citation) => !holds(citation)).map(({ ref }) => ref),
+      ]),
     ),
   };
 }
@@ -46,7 +61,9 @@ async function citedLines({ workspace }: StepContext, commit: string, refs: stri
     const [, path, line] = FILE_AND_LINE.exec(ref.trim()) ?? [];
     if (!path || posix.isAbsolute(path)) return [];
     const paths = ['', workspace.settings.folder].map((folder) => posix.join(folder, path));
-    return paths.filter((candidate) => !candidate.startsWith('../')).map((candidate) => ({ ref, path: candidate, line: Number(line) }));
+    return paths
+      .filter((candidate) => !candidate.startsWith('../'))
+      .map((candidate) => ({ ref, path: candidate, line: Number(line) }));
   });
   if (places.length === 0) return new Set();
   const files = await readFilesAt(workspace.repository, commit, [...new Set(places.map(({ path }) => path))]);

@@ -17,17 +17,27 @@ const LOCKFILE = /(?:\.lock|-lock\.(?:json|yaml)|\/go\.sum|\.min\.\w+)"?$/;
 export function agendaSections({ questions, dimensions }: Agenda): Sections {
   return [
     { heading: 'Questions to answer', text: bullets(questions.map(({ id, text }) => `${id}: ${text}`)) },
-    { heading: 'Dimensions to score', text: bullets(dimensions.map(({ name, max, pass }) => `${name}: 0 to ${max}, and ${pass} passes`)) },
+    {
+      heading: 'Dimensions to score',
+      text: bullets(dimensions.map(({ name, max, pass }) => `${name}: 0 to ${max}, and ${pass} passes`)),
+    },
   ];
 }
 
-export async function evidenceSections(context: StepContext, evidence: Evidence, checkout: Checkout): Promise<Sections> {
+export async function evidenceSections(
+  context: StepContext,
+  evidence: Evidence,
+  checkout: Checkout,
+): Promise<Sections> {
   const { repository, redact } = context.workspace;
   const gates = evidence.gates.map(({ name, status, message }) => `${name} (${status}): ${message}`);
   return [
     { heading: 'What the harness found', text: bullets(gates) },
     await passedTests(evidence, context.blobs),
-    { heading: 'The change', text: presentDiff(redact(await diffText(repository, evidence.base, evidence.commit)), checkout) },
+    {
+      heading: 'The change',
+      text: presentDiff(redact(await diffText(repository, evidence.base, evidence.commit)), checkout),
+    },
   ];
 }
 
@@ -37,7 +47,8 @@ async function passedTests({ tests }: Evidence, blobs: Blobs): Promise<Sections[
   const results: TestResult[] = JSON.parse(await blobs.get(few ? tests.results : (tests.added ?? tests.results)));
   const names = results.filter(({ status }) => status === 'passed').map(({ name }) => name.join(' > '));
   const listed = names.slice(0, MAX_LISTED_TESTS);
-  const others = tests.passed > listed.length ? `\n\n${tests.passed - listed.length} other tests passed, and may be cited too.` : '';
+  const others =
+    tests.passed > listed.length ? `\n\n${tests.passed - listed.length} other tests passed, and may be cited too.` : '';
   return { heading: few ? 'Tests that passed' : 'New tests that passed', text: bullets(listed) + others };
 }
 

@@ -12,8 +12,16 @@ export interface Consultation<Value> extends Pick<CallRequest, 'stable' | 'speci
 }
 
 /** Asks a role that only reads, in a throwaway checkout of the commit, and checks the shape of its answer. */
-export function consult<Value>(context: StepContext, input: AgentStepInput & { commit: string }, request: Consultation<Value>): Promise<Answer<Value>> {
-  return context.workspace.withCheckout(input.commit, (checkout) => consultIn(context, input, { ...request, checkout, access: 'read' }), { bare: true });
+export function consult<Value>(
+  context: StepContext,
+  input: AgentStepInput & { commit: string },
+  request: Consultation<Value>,
+): Promise<Answer<Value>> {
+  return context.workspace.withCheckout(
+    input.commit,
+    (checkout) => consultIn(context, input, { ...request, checkout, access: 'read' }),
+    { bare: true },
+  );
 }
 
 /** The same, in a checkout that the caller has prepared. */
@@ -23,9 +31,14 @@ export async function consultIn<Value>(
   request: Consultation<Value> & Pick<CallRequest, 'checkout' | 'access'>,
 ): Promise<Answer<Value>> {
   const { retry } = input;
-  const complaint = retry && { heading: 'Your last answer could not be used. Give a whole new one', text: bullets(retry.problems) };
+  const complaint = retry && {
+    heading: 'Your last answer could not be used. Give a whole new one',
+    text: bullets(retry.problems),
+  };
   const followUp = { conversation: retry?.conversation, sections: [complaint] };
-  const reply = await context.once('reply', () => callAgent(context, input, { ...request, specific: [...request.specific, complaint], followUp }));
+  const reply = await context.once('reply', () =>
+    callAgent(context, input, { ...request, specific: [...request.specific, complaint], followUp }),
+  );
   return { ...understand(reply, request.schema), conversation: reply.conversation };
 }
 

@@ -29,12 +29,17 @@ export async function design(input: DesignInput, context: StepContext): Promise<
   });
   if (!('value' in answer)) return answer;
   const { questions, ...plan } = answer.value;
-  const assumptions = questions.map(({ question, assumption }): Assumption => ({ question, answer: assumption, by: 'planner' }));
+  const assumptions = questions.map(
+    ({ question, assumption }): Assumption => ({ question, answer: assumption, by: 'planner' }),
+  );
   return { value: { ...plan, assumptions } };
 }
 
 /** Without a person, the planner's assumptions stand. */
-export async function settleDesign({ item, design: draft }: { item: Item; design: Design }, { person }: StepContext): Promise<Design | null> {
+export async function settleDesign(
+  { item, design: draft }: { item: Item; design: Design },
+  { person }: StepContext,
+): Promise<Design | null> {
   if (!person) return draft;
   const assumptions: Assumption[] = [];
   for (const { question, answer } of draft.assumptions) {

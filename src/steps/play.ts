@@ -47,14 +47,24 @@ function accountOf({ ending, output, problem = '' }: AgentReply): Omit<Play, 'ba
   const parsed = playerOutputSchema.safeParse(withoutNulls(output));
   if (parsed.success) {
     const { status, summary, notes, alternatives } = parsed.data;
-    return { status, summary: abridge(summary, MAX_CHARACTERS), notes: entries(notes), alternatives: entries(alternatives) };
+    return {
+      status,
+      summary: abridge(summary, MAX_CHARACTERS),
+      notes: entries(notes),
+      alternatives: entries(alternatives),
+    };
   }
   // A player's account is never evidence, so work that comes without one is checked all the same.
   const status = ending === 'finished' ? 'done' : ending === 'broken' ? 'broken' : 'cut_short';
-  const notes = status === 'cut_short' ? [`An earlier call was cut short, and may have left its work unfinished: ${problem}`] : [];
+  const notes =
+    status === 'cut_short' ? [`An earlier call was cut short, and may have left its work unfinished: ${problem}`] : [];
   return { status, summary: abridge(problem, MAX_CHARACTERS), notes };
 }
 
 function entries(text: string | string[] = []): string[] {
-  return [text].flat().filter(Boolean).slice(0, MAX_ENTRIES).map((entry) => abridge(entry, MAX_CHARACTERS));
+  return [text]
+    .flat()
+    .filter(Boolean)
+    .slice(0, MAX_ENTRIES)
+    .map((entry) => abridge(entry, MAX_CHARACTERS));
 }

@@ -10,11 +10,18 @@ import { feedbackSections, itemSections } from './sections.ts';
 
 const MAX_NOTES = 30;
 const OPENINGS = { implement: 'player-revise', fix: 'player-fix', resolve: 'player-resolve' };
-const INTERRUPTED = 'The worktree also holds uncommitted work from a call that was interrupted, or from the person. Look at it (`git status`) and go on from there.';
+const INTERRUPTED =
+  'The worktree also holds uncommitted work from a call that was interrupted, or from the person. Look at it (`git status`) and go on from there.';
 
-export async function playerPrompt(context: StepContext, input: PlayInput, dirty: boolean): Promise<Pick<CallRequest, 'stable' | 'specific' | 'followUp'>> {
+export async function playerPrompt(
+  context: StepContext,
+  input: PlayInput,
+  dirty: boolean,
+): Promise<Pick<CallRequest, 'stable' | 'specific' | 'followUp'>> {
   const { item, feedback, purpose, conversation } = input;
-  const complaint = feedback ? [{ prompt: OPENINGS[purpose] }, ...(await feedbackSections(feedback, context.blobs))] : [];
+  const complaint = feedback
+    ? [{ prompt: OPENINGS[purpose] }, ...(await feedbackSections(feedback, context.blobs))]
+    : [];
   const commands = await commandSection(context, input.base);
   return {
     stable: [{ prompt: 'player' }],
@@ -47,7 +54,8 @@ function ruleSections({ profile, mode, scope, protect = [] }: Item, settings: Pr
   const { lines, branches } = settings.coverage;
   const untouchable = [...settings.protect, ...protect];
   const rules = [
-    profile.coverage === 'require' && `Tests must run ${lines}% of the lines and ${branches}% of the branches that you change.`,
+    profile.coverage === 'require' &&
+      `Tests must run ${lines}% of the lines and ${branches}% of the branches that you change.`,
     untouchable.length > 0 && `Change nothing that matches: ${untouchable.join(', ')}`,
     scope?.length && `Apart from new tests, change only what matches: ${scope.join(', ')}`,
     settings.folder && `You start in ${settings.folder}/. Paths in this prompt are from the repository's root.`,

@@ -1,6 +1,5 @@
 import type { Answer, Review, ReviewInput } from '../model/steps.ts';
 import { verdictSchema } from '../model/verdict.ts';
-import type { Checkout } from '../workspace/checkout.ts';
 import type { CallRequest } from './call-agent.ts';
 import { checkCitations } from './citations.ts';
 import { agendaSections, evidenceSections } from './coach-prompt.ts';
@@ -9,11 +8,19 @@ import type { StepContext } from './context.ts';
 import { itemSections } from './sections.ts';
 
 export function review(input: ReviewInput, context: StepContext): Promise<Answer<Review>> {
-  return context.workspace.withCheckout(input.commit, (checkout) => askCoach(input, context, { checkout, access: 'read' }), { bare: true });
+  return context.workspace.withCheckout(
+    input.commit,
+    (checkout) => askCoach(input, context, { checkout, access: 'read' }),
+    { bare: true },
+  );
 }
 
 /** One call of the coach, whatever its purpose, with its citations checked. It is told nothing that the player said. */
-export async function askCoach(input: ReviewInput, context: StepContext, place: Pick<CallRequest, 'checkout' | 'access' | 'mcpServers'>): Promise<Answer<Review>> {
+export async function askCoach(
+  input: ReviewInput,
+  context: StepContext,
+  place: Pick<CallRequest, 'checkout' | 'access' | 'mcpServers'>,
+): Promise<Answer<Review>> {
   const { item, evidence, criteria, questions, dimensions } = input;
   const agenda = { criteria, questions, dimensions };
   const answer = await consultIn(context, input, {

@@ -19,7 +19,9 @@ export async function feedbackSections(feedback: Feedback, blobs: Blobs): Promis
   const { gates = [], points = [], conflicts = [], advice = [] } = feedback;
   return [
     { heading: 'Files in conflict', text: bullets(conflicts) },
-    ...(await Promise.all(gates.map(async (gate) => ({ heading: `Failed: ${gate.name}`, text: await failure(gate, blobs) })))),
+    ...(await Promise.all(
+      gates.map(async (gate) => ({ heading: `Failed: ${gate.name}`, text: await failure(gate, blobs) })),
+    )),
     { heading: 'What must change', text: bullets(points) },
     ...advice,
   ];
@@ -28,6 +30,10 @@ export async function feedbackSections(feedback: Feedback, blobs: Blobs): Promis
 async function failure({ message, findings = [], total = 0, output }: Gate, blobs: Blobs): Promise<string> {
   const more = total > findings.length ? [`and ${total - findings.length} more`] : [];
   const printed = output && (await blobs.get(output));
-  const parts = [message, bullets([...findings.map(({ text }) => text), ...more]), printed && fenced(abridge(printed, MAX_OUTPUT_CHARACTERS))];
+  const parts = [
+    message,
+    bullets([...findings.map(({ text }) => text), ...more]),
+    printed && fenced(abridge(printed, MAX_OUTPUT_CHARACTERS)),
+  ];
   return parts.filter(Boolean).join('\n\n');
 }

@@ -50,7 +50,15 @@ async function playAndFix(steps: Steps, turn: Turn): Promise<Attempt> {
     if (fixes > 0 || begin === 'play') {
       const purpose = fixes > 0 ? 'fix' : feedback?.conflicts?.length ? 'resolve' : 'implement';
       const { commit, notes } = work;
-      played = await play(steps, turn, { key, purpose, base, commit, notes, feedback, conversation: played?.conversation });
+      played = await play(steps, turn, {
+        key,
+        purpose,
+        base,
+        commit,
+        notes,
+        feedback,
+        conversation: played?.conversation,
+      });
       const decision = surrender(played, work);
       work = { ...work, commit: played.commit, notes: [...new Set([...work.notes, ...played.notes])] };
       if (decision) return { ...work, decision };

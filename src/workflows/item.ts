@@ -102,20 +102,14 @@ async function takeTurn(steps: Steps, turn: Turn, course: Course): Promise<Decid
 
 async function designFor(steps: Steps, job: Job): Promise<Designed> {
   const { item, base, revision } = job;
-  const begun = revision && (revision.design || revision.commit !== revision.base);
+  const begun = revision && (revision.design ?? revision.commit);
   if (begun || !item.designFirst) return { design: revision?.design };
   return designItem(steps, { item, base, key: `${keyOf(job)}/design` });
 }
 
 function firstTurn(job: Job, item: Item): Turn {
-  const {
-    base,
-    commit = job.base,
-    turn: number = 1,
-    begin = 'play',
-    notes = [],
-    feedback,
-  } = { base: job.base, ...job.revision };
+  const revision: Partial<Revision> = job.revision ?? {};
+  const { base = job.base, commit = base, turn: number = 1, begin = 'play', notes = [], feedback } = revision;
   return { item, key: `${keyOf(job)}/turn-${number}`, number, begin, base, commit, notes, feedback };
 }
 

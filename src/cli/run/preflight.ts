@@ -1,0 +1,43 @@
+import { type AgentSpec, describeAgent, type Role, type Settings } from '../../model/settings.ts';
+import { count } from '../../model/text.ts';
+import type { Host } from '../../steps/context.ts';
+import { dollars } from '../../views/style.ts';
+import { uncommittedPaths } from '../../workspace/commits.ts';
+import { probeSandbox } from '../../workspace/sandbox.ts';
+
+const MAX_PATHS = 5;
+
+/** Finds what would stop the run before anything is spent, and says who pays and how much at most. */
+export async function preflight({ settings, agent }: Host, roles: Role[]): Promise<string[]> {
+  if (roles.length === 0) return [];
+  const { agents, project } = settings;
+  const cast: [string, AgentSpec][] = roles.map((role) => [role, agents[role]]);
+  if (agents.escalate && roles.includes('player')) cast.push(['on a stall', agents.escalate]);
+  const [lines] = await Promise.all([
+    Promise.all(cast.map(async ([role, spec]) => `${role}: ${describeAgent(spec)}, ${await (await agent(spec)).probe()}`)),
+    project.sandbox.enabled && probeSandbox(),
+  ]);
+  const shared = roles.includes('player') && roles.includes('coach') && agents.player.provider === agents.coach.provider && !('command' in agents.player);
+  return [
+    ...lines,
+    ...(shared ? ['Player and coach share a provider, and may share blind spots; --coach names another.'] : []),
+    ceiling(settings),
+    ...(project.sandbox.enabled ? [] : ['The sandbox is off: agents and commands have all of your access.']),
+  ];
+}
+
+/** A warning when the checkout holds changes that the run will not see. */
+export async function leftOutOfBase({ workspace }: Host, ownFiles: (string | undefined)[]): Promise<string | undefined> {
+  const own = new Set(ownFiles);
+  const readFromCheckout = (path: string): boolean => own.has(path) || /^(?:autobuild\.yaml$|\.guardkit\/|tasks\/)/.test(path);
+  const paths = (await uncommittedPaths(workspace.repository)).filter((path) => !readFromCheckout(path));
+  if (paths.length === 0) return undefined;
+  const more = paths.length > MAX_PATHS ? ', …' : '';
+  return `Uncommitted changes to ${count(paths.length, 'file')} are left out of the base: ${paths.slice(0, MAX_PATHS).join(', ')}${more}`;
+}
+
+function ceiling({ budget }: Settings): string {
+  const each = budget.itemUsd < budget.runUsd ? ` (${dollars(budget.itemUsd)} an item)` : '';
+  const calls = count(Math.ceil(budget.runUsd * budget.callsPerUsd), 'call');
+  return `budget: ${dollars(budget.runUsd)}${each}, or ${calls} of an agent that reports no cost`;
+}

@@ -1,0 +1,97 @@
+import { succeeded } from '../model/decision.ts';
+import { type ItemState, lastDecision, turnsUsed } from '../model/item-state.ts';
+import { outcomeOf, type RunState } from '../model/state.ts';
+import { count, oneLine } from '../model/text.ts';
+import { attentionOf } from './attention.ts';
+import { gateLines } from './gates.ts';
+import { impasseOf } from './impasse.ts';
+import { KIND_VIEWS } from './kinds.ts';
+import { resultOf } from './result.ts';
+import { duration, MARKS, paint, plain } from './style.ts';
+import { describeCost, markOf, resumeCommand, shellWord } from './words.ts';
+
+const MAX_BLOCKERS = 12;
+
+/** What a person reads when a run ends, and from `status`. */
+export function summaryOf(state: RunState): string {
+  const view = KIND_VIEWS[state.kind];
+  const items = [...state.items.values()];
+  const account = view.summary?.(state) ?? (state.kind === 'task' ? items.flatMap((item) => taskAccount(state, item)) : itemRows(state));
+  return [
+    headline(state),
+    ...(state.message && (state.kind !== 'task' || !items.some((item) => impasseOf(state, item))) ? [`  ${plain(state.message)}`] : []),
+    ...account,
+    ...section('Needs your eye', items.flatMap((item) => attentionLines(state, item))),
+    ...items.flatMap((item) => impasseLines(state, item)),
+    ...section('Next', (view.nextCommands?.(state) ?? nextCommands(state)).map((command) => `  ${paint('cyan', command)}`)),
+  ].join('\n');
+}
+
+export function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', paint('bold', heading), ...lines] : [];
+}
+
+function headline(state: RunState): string {
+  const { turns, agentCalls } = resultOf(state);
+  const figures = [count(turns, 'turn'), count(agentCalls, 'agent call'), describeCost(state.ledger.run), duration(state.workedMs / 1000)];
+  return `${markOf(state.outcome)} ${paint('bold', `${state.id} ${state.outcome}`)}  ${paint('dim', figures.join(' · '))}`;
+}
+
+function taskAccount(state: RunState, item: ItemState): string[] {
+  const judged = lastDecision(item)?.verdict?.criteria ?? [];
+  const criteria = item.item.criteria.flatMap(({ id, text }) => {
+    const entry = judged.find((candidate) => candidate.id === id);
+    const mark = entry ? MARKS[entry.met ? 'pass' : 'fail'] : MARKS.unknown;
+    const citations = (entry?.evidence ?? []).map(({ kind, ref }) => `      ${paint('dim', `${kind}: ${oneLine(ref)}`)}`);
+    return [`  ${mark} ${paint('bold', id)}  ${plain(oneLine(text))}`, ...citations];
+  });
+  const ablated = state.outcome === 'unverified';
+  // Findings are listed under what blocks the task or needs an eye, except when nothing acted on them.
+  const gates = (item.evidence?.gates ?? []).map((gate) => (ablated ? gate : { ...gate, findings: [] }));
+  return [...section('Criteria', criteria), ...section(ablated ? 'What the gates would have said' : 'Gates', gateLines(gates))];
+}
+
+function itemRows(state: RunState): string[] {
+  const items = [...state.items.values()];
+  const width = items.reduce((widest, { item }) => Math.max(widest, item.id.length), 0);
+  const rows = items.map((item) => {
+    const outcome = outcomeOf(state, item);
+    const turns = turnsUsed(item);
+    const why = !succeeded(outcome) && item.reason && !impasseOf(state, item) ? `: ${oneLine(item.reason)}` : '';
+    const how = `${outcome}${turns ? ` in ${count(turns, 'turn')}` : ''}${why}`;
+    return `  ${markOf(outcome)} ${paint('bold', item.item.id.padEnd(width))}  ${plain(oneLine(item.item.title, 60))}  ${paint('dim', how)}`;
+  });
+  return rows.length > 0 ? ['', ...rows] : [];
+}
+
+function attentionLines(state: RunState, item: ItemState): string[] {
+  const owner = state.kind === 'task' ? '' : `${item.item.id}: `;
+  // A task's unknown gates stand among its gates already.
+  const shown = attentionOf(item).filter(({ kind }) => kind !== 'unknown' || state.kind !== 'task');
+  return shown.flatMap(({ kind, text, answer }) => [
+    `  ${MARKS[kind === 'unknown' ? 'unknown' : 'question']} ${plain(owner + oneLine(text, 400))}`,
+    ...(answer ? [`      ${paint('dim', oneLine(answer, 400))}`] : []),
+  ]);
+}
+
+function impasseLines(state: RunState, item: ItemState): string[] {
+  const impasse = impasseOf(state, item);
+  if (!impasse) return [];
+  const list = (lines: string[]): string[] => lines.map((line) => `  - ${plain(line).replaceAll('\n', '\n    ')}`);
+  return [
+    ...section(`What blocks ${item.item.id}`, list(impasse.blockers.slice(0, MAX_BLOCKERS))),
+    ...section('What was tried', list(impasse.tried)),
+    ...section('What to try next', list(impasse.next)),
+  ];
+}
+
+function nextCommands(state: RunState): string[] {
+  const id = shellWord(state.id);
+  if (state.outcome === 'running') return [`autobuild steer ${id} "<note>"`, `autobuild stop ${id}`];
+  const look = [`git diff ${state.base.slice(0, 10)} ${shellWord(state.branch)}`, `autobuild report ${id}`];
+  if (state.outcome === 'unverified') return look;
+  if (succeeded(state.outcome)) return [...look, `autobuild complete ${id} --merge`];
+  const turns = Math.max(0, ...[...state.items.values()].map(({ item }) => item.limits.maxTurns));
+  const more = { max_turns: ` --max-turns ${turns + 3}`, budget: ` --budget ${state.settings.budget.runUsd * 2}` }[state.outcome as string] ?? '';
+  return [resumeCommand(state) + more];
+}

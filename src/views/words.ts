@@ -1,0 +1,54 @@
+import { type Outcome, succeeded } from '../model/decision.ts';
+import type { StepLabel } from '../model/events.ts';
+import { costOf, type Spending } from '../model/ledger.ts';
+import type { RunState } from '../model/state.ts';
+import { count } from '../model/text.ts';
+import { dollars, MARKS } from './style.ts';
+
+const DOINGS: Record<string, string> = {
+  implement: 'implementing',
+  fix: 'fixing',
+  resolve: 'resolving conflicts',
+  review: 'reviewing',
+  design: 'designing',
+  contract: 'reviewing the contract',
+  evaluate: 'evaluating the app',
+  check: 'checking',
+  measureBase: 'measuring the base',
+  settleDesign: 'settling the design',
+};
+
+export function doing({ step, role, purpose = step }: StepLabel): string {
+  const words = DOINGS[purpose] ?? purpose.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return role ? `${role} ${words}` : words;
+}
+
+export function describeCost(spending: Spending): string {
+  const cost = costOf(spending);
+  const tokens = spending.unpricedTokens > 0 ? `${spending.unpricedTokens.toLocaleString('en-US')} tokens` : '';
+  if (cost === null) return tokens ? `${tokens}, cost unknown` : 'cost unknown';
+  const unknown = [tokens, spending.silentCalls > 0 && count(spending.silentCalls, 'call')].filter(Boolean).join(' and ');
+  return unknown ? `${dollars(cost)} plus ${unknown} of unknown cost` : dollars(cost);
+}
+
+export function markOf(outcome: Outcome): string {
+  if (outcome === 'unverified' || outcome === 'interrupted' || outcome === 'budget') return MARKS.question;
+  if (succeeded(outcome)) return MARKS.pass;
+  return outcome === 'pending' || outcome === 'running' || outcome === 'skipped' ? MARKS.unknown : MARKS.fail;
+}
+
+/** One word of a command that the person can paste. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Text that stays text in Markdown, in a table's cell too. */
+export function markdownText(text: string): string {
+  return text.replace(/[\\`*_[\]<>|#~&!]/g, '\\$&').replace(/\s*\n\s*/g, ' ');
+}
+
+export function resumeCommand({ command, settings, flags }: RunState): string {
+  const cluster = typeof flags.cluster === 'string' ? ['--cluster', flags.cluster] : [];
+  const sandbox = settings.project.sandbox.enabled ? [] : ['--no-sandbox'];
+  return ['autobuild', ...command, '--resume', ...cluster, ...sandbox].map(shellWord).join(' ');
+}
