@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
+import { digest } from '../workspace/folders.ts';
 
 export const ID_RULE = 'must be up to 100 letters, digits, ".", "_" and "-", because it names a branch and a folder';
 
@@ -11,7 +11,7 @@ export function isSafeId(id: string): boolean {
 
 /** The same seed always gives the same id, so that the same command finds its earlier run. */
 export function shortId(seed: string, prefix = 'TASK', digits = 6): string {
-  return `${prefix}-${createHash('sha256').update(seed).digest('hex').slice(0, digits).toUpperCase()}`;
+  return `${prefix}-${digest(seed).slice(0, digits).toUpperCase()}`;
 }
 
 export function stemOf(path: string): string {

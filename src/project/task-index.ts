@@ -6,38 +6,60 @@ import { findFrontmatter } from './frontmatter.ts';
 import { idInFileName, stemOf } from './ids.ts';
 import { readTask, type Task } from './task.ts';
 import { isFile, MEGABYTE } from './text-file.ts';
+import { keyLine } from './yaml-source.ts';
 
 /** Every file under `tasks/`, by id. One index answers any number of questions. */
 export interface TaskIndex {
   ids(): string[];
   /** Throws when the file is bad, or when two open files differ. */
   find(id: string): Task | undefined;
+  /** Completed when any file with this id says so, by its folder or its status. */
+  standing(id: string): 'completed' | 'open' | undefined;
 }
 
 interface Candidate {
   path: string;
   /** How the file claims the id, strongest first. */
   claim: (typeof CLAIMS)[number];
+  completed: boolean;
 }
 
 const CLAIMS = ['id', 'task_id', 'name', 'bare name'] as const;
+const [ID_LINE, TASK_ID_LINE, STATUS_LINE] = [keyLine('id'), keyLine('task_id'), keyLine('status')];
 const FINISHED_FOLDER = /^tasks\/[._]?(completed?|done|archived?|obsolete|cancell?ed|superseded|review_complete)\//i;
 
+/** Nothing is read until the first question. */
 export function indexTasks(root: string): TaskIndex {
+  let built: Map<string, Candidate[]> | undefined;
+  const byId = (): Map<string, Candidate[]> => (built ??= scan(root));
+  return {
+    ids: () => [...byId().keys()],
+    find: (id) => choose(root, id, byId().get(id) ?? []),
+    standing(id) {
+      const candidates = byId().get(id);
+      return candidates && (candidates.some(({ completed }) => completed) ? 'completed' : 'open');
+    },
+  };
+}
+
+/** The statuses, and the folders under `tasks/`, that mean the work is done. */
+export function isCompleted(status = ''): boolean {
+  return /^(completed?|done|merged)$/i.test(status);
+}
+
+function scan(root: string): Map<string, Candidate[]> {
   const byId = new Map<string, Candidate[]>();
   const buffer = Buffer.allocUnsafe(MEGABYTE);
   for (const path of markdownFiles(root, 'tasks').sort()) {
-    const { ids, claim } = identify(path, readHead(join(root, path), buffer));
+    const yaml = frontmatterOf(join(root, path), buffer);
+    const { ids, claim } = identify(path, yaml);
+    const completed = isCompleted(path.split('/')[1]) || isCompleted(STATUS_LINE.exec(yaml ?? '')?.[1]);
     for (const id of ids) {
       if (!byId.has(id)) byId.set(id, []);
-      byId.get(id)?.push({ path, claim });
+      byId.get(id)?.push({ path, claim, completed });
     }
   }
-  return { ids: () => [...byId.keys()], find: (id) => choose(root, id, byId.get(id) ?? []) };
-}
-
-export function isInFinishedFolder(path: string): boolean {
-  return FINISHED_FOLDER.test(path);
+  return byId;
 }
 
 function markdownFiles(root: string, folder: string): string[] {
@@ -53,31 +75,30 @@ function markdownFiles(root: string, folder: string): string[] {
   }
 }
 
-/** Enough of a file to hold its frontmatter. One that cannot be read is still found by name, and then says why. */
-function readHead(file: string, buffer: Buffer): string {
+/** A file that cannot be read is still found by its name, and then says why. */
+function frontmatterOf(file: string, buffer: Buffer): string | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, 'r');
     const bytes = buffer.subarray(0, readSync(descriptor, buffer));
-    const closing = bytes.indexOf('\n---', 16);
-    return bytes.toString('utf8', 0, closing < 0 ? bytes.length : closing + 5);
+    const closing = bytes.indexOf('\n---', bytes.indexOf('---'));
+    const head = bytes.toString('utf8', 0, closing < 0 ? bytes.length : closing + 5);
+    const fences = findFrontmatter(head);
+    return fences && head.slice(fences.start, fences.end);
   } catch {
-    return '';
+    return undefined;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
-/** Reads the id without parsing the YAML, which would be slow, and would hide a file that has a mistake in it. */
-function identify(path: string, head: string): { ids: string[]; claim: Candidate['claim'] } {
-  const fences = findFrontmatter(head);
-  const yaml = fences ? head.slice(fences.start, fences.end) : '';
-  const id = /^["']?id["']?[ \t]*:[ \t]*["']?([^\s"'#]+)/m.exec(yaml)?.[1];
+function identify(path: string, yaml: string | undefined): { ids: string[]; claim: Candidate['claim'] } {
+  const id = ID_LINE.exec(yaml ?? '')?.[1];
   if (id) return { ids: [id], claim: 'id' };
-  const taskId = /^["']?task_id["']?[ \t]*:[ \t]*["']?([^\s"'#]+)/m.exec(yaml)?.[1];
+  const taskId = TASK_ID_LINE.exec(yaml ?? '')?.[1];
   if (taskId) return { ids: [taskId], claim: 'task_id' };
   const named = [idInFileName(path), stemOf(path)].filter((name) => name !== undefined);
-  return { ids: [...new Set(named)], claim: fences ? 'name' : 'bare name' };
+  return { ids: [...new Set(named)], claim: yaml === undefined ? 'bare name' : 'name' };
 }
 
 function choose(root: string, id: string, candidates: Candidate[]): Task | undefined {
@@ -85,7 +106,9 @@ function choose(root: string, id: string, candidates: Candidate[]): Task | undef
   if (!best) return undefined;
   const read = ({ path }: Candidate): Task => readTask(root, join(root, path), id);
   const task = read(best);
-  const rivals = isInFinishedFolder(best.path) ? [] : others.filter((other) => rankOf(other, id) === rankOf(best, id));
+  const rivals = FINISHED_FOLDER.test(best.path)
+    ? []
+    : others.filter((other) => rankOf(other, id) === rankOf(best, id));
   const differing = rivals.filter((rival) => !isDeepStrictEqual(substanceOf(read(rival)), substanceOf(task)));
   if (differing.length > 0) {
     const paths = [best, ...differing].map(({ path }) => path).join(' and ');
@@ -102,7 +125,7 @@ function choose(root: string, id: string, candidates: Candidate[]): Task | undef
 /** Lower is better. A file without frontmatter that only bears a task's name is most often a report about it. */
 function rankOf({ path, claim }: Candidate, id: string): number {
   const report = claim === 'bare name' && stemOf(path) !== id;
-  return (report ? 100 : 0) + (isInFinishedFolder(path) ? 10 : 0) + CLAIMS.indexOf(claim);
+  return (report ? 100 : 0) + (FINISHED_FOLDER.test(path) ? 10 : 0) + CLAIMS.indexOf(claim);
 }
 
 function substanceOf(task: Task): Task {

@@ -89,7 +89,7 @@ export function parseTask(source: string, path: string, knownId?: string): Task 
   }
   const id = fields.id ?? fields.task_id ?? knownId ?? idInFileName(path) ?? shortId(path);
   const taskType = fields.task_type?.toLowerCase() || undefined;
-  const work = modeOfWork(fields.implementation_mode);
+  const work = modeOfWork(fields.implementation_mode, taskType);
   return defined({
     ...understand(id, fields.title, description, fields.acceptance_criteria, stemOf(path)),
     file: path,
@@ -97,7 +97,7 @@ export function parseTask(source: string, path: string, knownId?: string): Task 
     tags: [...new Set([...fields.tags, ...fields.domain_tags])],
     dependencies: [...new Set([...fields.dependencies, ...fields.depends_on])],
     status: fields.status,
-    manual: work.manual || taskType === 'operator_handoff' || fields.autobuild.enabled === false,
+    manual: work.manual || fields.autobuild.enabled === false,
     direct: work.direct,
     options: optionsOf(fields.autobuild),
   });
@@ -120,9 +120,10 @@ export function taskFromText({
   return { ...understood, tags, dependencies: [], manual: false, direct: false, options: {} };
 }
 
-/** What `implementation_mode` says about who does the work, and how. */
-export function modeOfWork(mode: string | undefined): { manual: boolean; direct: boolean } {
-  return { manual: /manual|human|operator/i.test(mode ?? ''), direct: mode?.toLowerCase() === 'direct' };
+/** What `implementation_mode` and `task_type` say about who does the work, and how. */
+export function modeOfWork(mode = '', taskType = ''): { manual: boolean; direct: boolean } {
+  const manual = /^(manual|human|operat|cross-repo)/i.test(mode) || /^operator[_-]handoff$/.test(taskType);
+  return { manual, direct: mode.toLowerCase() === 'direct' };
 }
 
 export function optionsOf(block: z.output<typeof autobuildBlock>): TaskOptions {

@@ -1,6 +1,16 @@
-import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import {
+  chmodSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { relative } from 'node:path';
 import { Fault, messageOf } from '../model/fault.ts';
+import { isInside } from '../workspace/folders.ts';
 
 export const MEGABYTE = 1_000_000;
 
@@ -35,14 +45,9 @@ export function replaceFile(file: string, text: string): void {
   }
 }
 
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
-}
-
 /** Relative to the repository's root, or absolute when it lies outside. */
 export function pathFromRoot(root: string, file: string): string {
-  return isInside(root, file) ? relative(root, file).replaceAll(sep, '/') : file;
+  return isInside(file, root) ? relative(root, file) : file;
 }
 
 export function isFile(path: string): boolean {
@@ -50,5 +55,28 @@ export function isFile(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
+  }
+}
+
+/** The names in a folder, sorted. One that is absent or cannot be read has none. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Where a path leads, when it exists and lies within one of these folders once every link is followed. */
+export function confined(path: string, folders: string[]): string | undefined {
+  const target = realPath(path);
+  return target !== undefined && folders.some((folder) => isInside(target, folder)) ? target : undefined;
+}
+
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync(path);
+  } catch {
+    return undefined;
   }
 }

@@ -57,6 +57,11 @@ export function validated<Schema extends z.ZodType>(source: YamlSource, schema: 
   throw new Fault('invalid', result.error.issues.flatMap((issue) => describeIssue(source, issue)).join('\n'));
 }
 
+/** Finds a top-level word without parsing, which over many files is slow, and hides one that has a mistake in it. */
+export function keyLine(key: string): RegExp {
+  return new RegExp(`^["']?${key}["']?[ \\t]*:[ \\t]*["']?([^\\s"'#]+)`, 'm');
+}
+
 /** When a key is repeated, the last one counts. */
 export function pairOf(map: YAMLMap, key: PropertyKey): Pair | undefined {
   return map.items.findLast((pair) => isScalar(pair.key) && pair.key.value === key);
