@@ -4,7 +4,10 @@ import { json } from 'node:stream/consumers';
 
 const TESTS = [
   ['takes the percentage off', 'assert.equal(discounted(2000, 25), 1500);'],
-  ['rounds to the nearest cent', 'assert.equal(discounted(1999, 10), 1799);\n  assert.equal(discounted(1995, 15), 1696);'],
+  [
+    'rounds to the nearest cent',
+    'assert.equal(discounted(1999, 10), 1799);\n  assert.equal(discounted(1995, 15), 1696);',
+  ],
   [
     'refuses a percentage out of range',
     'assert.throws(() => discounted(500, -5), RangeError);\n  assert.throws(() => discounted(500, 120), RangeError);',
@@ -16,7 +19,8 @@ console.log(JSON.stringify({ output: request.role === 'player' ? play(request) :
 
 function play({ turn, purpose }) {
   const careless = turn === 1 && purpose === 'implement';
-  const guard = turn > 1 ? "  if (percent < 0 || percent > 100) throw new RangeError('percent must be from 0 to 100');\n" : '';
+  const guard =
+    turn > 1 ? "  if (percent < 0 || percent > 100) throw new RangeError('percent must be from 0 to 100');\n" : '';
   const price = `  return Math.${careless ? 'floor' : 'round'}((cents * (100 - percent)) / 100);\n`;
   writeFileSync('src/discount.js', `export function discounted(cents, percent) {\n${guard}${price}}\n`);
   const imports = [
@@ -27,7 +31,10 @@ function play({ turn, purpose }) {
   const tests = TESTS.slice(0, turn > 1 ? 3 : 2).map(([name, body]) => `\ntest('${name}', () => {\n  ${body}\n});`);
   writeFileSync('test/discount.test.js', `${[...imports, ...tests].join('\n')}\n`);
   if (careless) return { status: 'done', summary: 'Discounts are in, and all tests pass.' };
-  return { status: 'done', summary: turn > 1 ? 'Percentages out of range now throw.' : 'It rounds now, where it cut off.' };
+  return {
+    status: 'done',
+    summary: turn > 1 ? 'Percentages out of range now throw.' : 'It rounds now, where it cut off.',
+  };
 }
 
 function review({ criteria, questions, dimensions }) {

@@ -12,7 +12,9 @@ export async function run(id: string, flags: CommonFlags): Promise<number> {
   const { release } = claimRun(repository, id);
   const workspace = openWorkspace(repository, state.settings.project, { runId: id });
   const removed = await removeWorktrees(workspace, state).finally(release);
-  const lines = removed.map(({ path, saved }) => `Removed ${path}.${saved ? ` What was not committed there is in commit ${saved}.` : ''}`);
+  const lines = removed.map(
+    ({ path, saved }) => `Removed ${path}.${saved ? ` What was not committed there is in commit ${saved}.` : ''}`,
+  );
   const text = [...(lines.length ? lines : [`${id} has no worktree.`]), `Branch ${state.branch} stays.`].join('\n');
   printResult(flags, plain(text), { id, branch: state.branch, removed });
   return 0;

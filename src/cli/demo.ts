@@ -19,11 +19,19 @@ export async function run(flags: RunFlags): Promise<number> {
   writeFileSync(join(root, 'autobuild.yaml'), `${JSON.stringify(config, null, 2)}\n`);
   await createRepository(root, 'Start a shop');
 
-  const who = scripted ? 'The agents are SCRIPTED and no model is called; git, the tests and the gates are real.' : 'The agents are real, and so is their cost.';
+  const who = scripted
+    ? 'The agents are SCRIPTED and no model is called; git, the tests and the gates are real.'
+    : 'The agents are real, and so is their cost.';
   say(flags, `${paint('bold', `A demo in ${root}`)}\n${who}\n`);
   // Our own script needs no confining, so the demo works before the sandbox is installed.
   const harmless = scripted && flags.coach === undefined;
-  const sandbox = flags.sandbox !== false && (!harmless || (await probeSandbox().then(() => true, () => false)));
+  const sandbox =
+    flags.sandbox !== false &&
+    (!harmless ||
+      (await probeSandbox().then(
+        () => true,
+        () => false,
+      )));
   process.chdir(root);
   const exitCode = await runTask('TASK-DEMO-001', { ...flags, sandbox, preLoop: false });
   say(flags, plain(`\nThose commands work in the demo's folder: cd ${shellWord(root)}`));

@@ -21,7 +21,11 @@ export async function run(flags: CommonFlags & SettingsFlags): Promise<number> {
   const repository = await openRepository(process.cwd()).catch(() => undefined);
   const { root, folder } = repository ?? { root: process.cwd(), folder: '' };
   const settings = resolveSettings(loadConfig(root), flags, { root, folder });
-  const outside: Gate = { name: 'repository', status: 'unknown', message: 'This folder is in no git repository; only `build` and `demo` work here.' };
+  const outside: Gate = {
+    name: 'repository',
+    status: 'unknown',
+    message: 'This folder is in no git repository; only `build` and `demo` work here.',
+  };
   const checks = await Promise.all([
     examine('git', gitVersion),
     settings.project.sandbox.enabled ? examine('sandbox', () => probeSandbox().then(() => 'It starts.')) : [],
@@ -59,7 +63,11 @@ function agentChecks(root: string, { agents }: Settings): Promise<Gate[]> {
     const gate = await examine(role, async () => (await agent(spec)).probe());
     return { ...gate, message: `${describeAgent(spec)}: ${gate.message}` };
   };
-  return Promise.all(Object.entries(agents).filter(([, spec]) => spec).map(check));
+  return Promise.all(
+    Object.entries(agents)
+      .filter(([, spec]) => spec)
+      .map(check),
+  );
 }
 
 /** Says what would be run and whether its program is there. It runs none of the project's code. */
@@ -76,6 +84,17 @@ async function commandChecks(repository: Repository, settings: Settings): Promis
       if (exitCode === 0) return command;
       throw new Error(`${command}: ${program} is not installed, or not on PATH.`);
     });
-  const none: Gate = { name: 'test', status: 'unknown', message: 'No test command was found. Set commands.test in autobuild.yaml.' };
-  return [...(await Promise.all(Object.entries(commands).filter(([, command]) => command).map(check))), ...(commands.test ? [] : [none])];
+  const none: Gate = {
+    name: 'test',
+    status: 'unknown',
+    message: 'No test command was found. Set commands.test in autobuild.yaml.',
+  };
+  return [
+    ...(await Promise.all(
+      Object.entries(commands)
+        .filter(([, command]) => command)
+        .map(check),
+    )),
+    ...(commands.test ? [] : [none]),
+  ];
 }

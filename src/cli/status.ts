@@ -17,20 +17,34 @@ export async function run(id: string | undefined, flags: CommonFlags): Promise<n
   if (id === undefined) {
     const runs = listOverviews(repository.root, resultOf);
     const lines = runs.map((entry) => ('view' in entry ? row(entry.view, flags) : paint('yellow', entry.problem)));
-    const results = runs.map((entry) => ('view' in entry ? entry.view : { id: entry.id, outcome: 'error', message: entry.problem }));
+    const results = runs.map((entry) =>
+      'view' in entry ? entry.view : { id: entry.id, outcome: 'error', message: entry.problem },
+    );
     printResult(flags, lines.join('\n') || 'No runs yet. Start one with `autobuild task`.', { runs: results });
     return 0;
   }
   const state = readRun(repository.root, id);
-  const steps = [...stepsByItem(state)].map(([item = '', step]) => plain(`  ${item}  ${describeStep(step, Date.now())}`));
+  const steps = [...stepsByItem(state)].map(([item = '', step]) =>
+    plain(`  ${item}  ${describeStep(step, Date.now())}`),
+  );
   const details = flags.verbose ? await worktreeDetails(repository, state) : [];
-  printResult(flags, [summaryOf(state), ...section('Under way', steps), ...section('Worktree', details)].join('\n'), resultOf(state));
+  printResult(
+    flags,
+    [summaryOf(state), ...section('Under way', steps), ...section('Worktree', details)].join('\n'),
+    resultOf(state),
+  );
   return 0;
 }
 
 function row({ id, kind, title, outcome, turns, costUsd, worktree }: RunResult, { verbose }: CommonFlags): string {
   const cost = costUsd === null ? 'unknown' : dollars(costUsd);
-  const cells = [kind.padEnd(7), outcome.padEnd(11), count(turns, 'turn').padEnd(8), cost.padStart(7), oneLine(title, 50)];
+  const cells = [
+    kind.padEnd(7),
+    outcome.padEnd(11),
+    count(turns, 'turn').padEnd(8),
+    cost.padStart(7),
+    oneLine(title, 50),
+  ];
   const place = verbose && existsSync(worktree) ? `\n    ${paint('dim', worktree)}` : '';
   return `${markOf(outcome)} ${paint('bold', id.padEnd(18))}  ${plain(cells.join('  '))}${place}`;
 }

@@ -9,8 +9,13 @@ export async function run(id: string, note: string, flags: CommonFlags): Promise
   const { root } = await openRepository(process.cwd());
   const state = readRun(root, id);
   post(runFolder(root, id), { type: 'steer', note: note.trim() });
-  const effect = hasConcluded(state) ? `reopens ${id} with your note as new work` : `puts your note into ${id}'s next prompts`;
-  const text = state.outcome === 'running' ? `Your note goes into ${id}'s next prompts.` : `This ${effect}:\n  ${resumeCommand(state)}`;
+  const effect = hasConcluded(state)
+    ? `reopens ${id} with your note as new work`
+    : `puts your note into ${id}'s next prompts`;
+  const text =
+    state.outcome === 'running'
+      ? `Your note goes into ${id}'s next prompts.`
+      : `This ${effect}:\n  ${resumeCommand(state)}`;
   printResult(flags, plain(text), { id, outcome: state.outcome, note });
   return 0;
 }

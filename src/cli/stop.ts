@@ -21,7 +21,8 @@ export async function run(id: string, flags: CommonFlags): Promise<number> {
   post(folder, { type: 'stop' });
   for (let waited = 0; waited < PATIENCE_MS && lockHolder(folder) !== undefined; waited += 50) await setTimeout(50);
   const state = readRun(root, id);
-  const text = state.outcome === 'running' ? `${id} has been asked to stop, and is still winding down.` : `${id} has stopped.`;
+  const text =
+    state.outcome === 'running' ? `${id} has been asked to stop, and is still winding down.` : `${id} has stopped.`;
   printResult(flags, plain(`${text} To go on:\n  ${resumeCommand(state)}`), resultOf(state));
   return 0;
 }

@@ -28,20 +28,44 @@ export async function run(argument: string, flags: Flags): Promise<number> {
   const task = await resolveTask(repository.root, process.cwd(), argument);
   if (flags.dryRun) return describe(repository.root, task, flags);
   if (task.manual) {
-    throw new Fault('invalid', `${task.id} is for a person to do: see implementation_mode, task_type and autobuild.enabled in ${task.file}.`);
+    throw new Fault(
+      'invalid',
+      `${task.id} is for a person to do: see implementation_mode, task_type and autobuild.enabled in ${task.file}.`,
+    );
   }
   const { id, title, options } = task;
-  return launch(repository, { id, kind: 'task', title, command: ['task', argument], base: options.baseBranch, prepare: (given) => prepare(task, given) }, flags);
+  return launch(
+    repository,
+    {
+      id,
+      kind: 'task',
+      title,
+      command: ['task', argument],
+      base: options.baseBranch,
+      prepare: (given) => prepare(task, given),
+    },
+    flags,
+  );
 }
 
-async function prepare(task: Task, { repository, flags, settings, blobs, resumed }: Preparation<Flags>): Promise<PreparedRun> {
+async function prepare(
+  task: Task,
+  { repository, flags, settings, blobs, resumed }: Preparation<Flags>,
+): Promise<PreparedRun> {
   const lateNotes = (resumed?.steering ?? []).filter(({ reopens }) => reopens).map(({ note }) => note);
   const criteria = withNotesAsCriteria(task.criteria, lateNotes);
   const defaults = { enablePreLoop: task.file !== undefined };
-  const { item, log } = await itemOfTask({ ...task, criteria }, { root: repository.root, flags, defaults, settings, blobs });
+  const { item, log } = await itemOfTask(
+    { ...task, criteria },
+    { root: repository.root, flags, defaults, settings, blobs },
+  );
   const ablation = flags.ablation === true;
   const roles: Role[] = ablation ? ['player'] : item.designFirst ? ['planner', 'player', 'coach'] : ['player', 'coach'];
-  const inputOf = (state: RunState): TaskInput => ({ ...runInputOf(state), item: state.items.get(item.id)?.item ?? item, ablation });
+  const inputOf = (state: RunState): TaskInput => ({
+    ...runInputOf(state),
+    item: state.items.get(item.id)?.item ?? item,
+    ablation,
+  });
   return {
     items: [ablation ? ablated(item) : item],
     roles,
@@ -67,7 +91,9 @@ async function describe(root: string, task: Task, flags: Flags): Promise<number>
   const lines = [
     paint('bold', `${id}: ${title}`),
     plain(`  file: ${file ?? 'none'}\n  type: ${taskType ?? 'none, so missing tests and low coverage are questions'}`),
-    ...criteria.map((criterion) => `  ${paint('cyan', criterion.id)}  ${plain(criterion.text).replaceAll('\n', '\n      ')}`),
+    ...criteria.map(
+      (criterion) => `  ${paint('cyan', criterion.id)}  ${plain(criterion.text).replaceAll('\n', '\n      ')}`,
+    ),
     ...[...notices, ...log.map(({ text }) => text)].map(plain),
   ];
   printResult(flags, lines.join('\n'), { id, title, file, taskType, criteria });

@@ -14,16 +14,24 @@ export function attentionOf(state: ItemState): Attention[] {
   const answers = lastDecision(state)?.verdict?.answers ?? [];
   // Question numbers belong to the evidence that was reviewed, which a later check may have replaced.
   const reviewed = state.turns.findLast(({ decision }) => decision)?.evidence;
-  const asked = new Map((reviewed ? questionsOf(reviewed) : []).map(({ id, text }) => [text, answers.find((answer) => answer.id === id)]));
+  const asked = new Map(
+    (reviewed ? questionsOf(reviewed) : []).map(({ id, text }) => [text, answers.find((answer) => answer.id === id)]),
+  );
   const questions = (evidence ? questionsOf(evidence) : []).map(({ text }): Attention => {
     const given = asked.get(text);
-    return { kind: 'question', text, answer: given && `The coach found it ${given.justified ? 'justified' : 'unjustified'}: ${given.reason}` };
+    return {
+      kind: 'question',
+      text,
+      answer: given && `The coach found it ${given.justified ? 'justified' : 'unjustified'}: ${given.reason}`,
+    };
   });
   const unknown = (evidence?.gates ?? []).filter(({ status }) => status === 'unknown');
   const assumed = (design?.assumptions ?? []).filter(({ by }) => by === 'planner');
   return [
     ...questions,
     ...unknown.map(({ name, message }): Attention => ({ kind: 'unknown', text: `${name}: ${message}` })),
-    ...assumed.map(({ question, answer }): Attention => ({ kind: 'assumption', text: question, answer: `Assumed: ${answer}` })),
+    ...assumed.map(
+      ({ question, answer }): Attention => ({ kind: 'assumption', text: question, answer: `Assumed: ${answer}` }),
+    ),
   ];
 }

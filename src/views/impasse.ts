@@ -27,7 +27,9 @@ export function impasseOf(state: RunState, item: ItemState): Impasse | undefined
   const advice = ADVICE[outcomeOf(state, item)];
   if (!advice) return undefined;
   const decision = lastDecision(item);
-  const remarks = (decision?.verdict?.criteria ?? []).flatMap(({ id, met, reason }) => (!met && reason ? [`${id}: ${reason}`] : []));
+  const remarks = (decision?.verdict?.criteria ?? []).flatMap(({ id, met, reason }) =>
+    !met && reason ? [`${id}: ${reason}`] : [],
+  );
   const tried = item.turns.map(({ number, plays, decision: ending }) => {
     const said = [...new Set(plays.map(({ summary }) => oneLine(summary)).filter(Boolean))].join(' / ');
     return `Turn ${number}: ${said ? `the player said "${said}". ` : ''}${ending ? oneLine(ending.summary, 300) : 'It was not finished.'}`;
@@ -42,7 +44,8 @@ export function impasseOf(state: RunState, item: ItemState): Impasse | undefined
 
 /** `report.md` of a run that ended unapproved. */
 export function impasseReport(state: RunState): string {
-  const list = (heading: string, lines: string[]): string[] => (lines.length ? [`### ${heading}`, bullets(lines.map(markdownText))] : []);
+  const list = (heading: string, lines: string[]): string[] =>
+    lines.length ? [`### ${heading}`, bullets(lines.map(markdownText))] : [];
   const items = [...state.items.values()].flatMap((item) => {
     const impasse = impasseOf(state, item);
     if (!impasse) return [];
@@ -53,6 +56,10 @@ export function impasseReport(state: RunState): string {
       ...list('What to try next', impasse.next),
     ];
   });
-  const opening = [`# ${markdownText(state.id)} ended ${state.outcome}`, markdownText(state.message ?? ''), `The work so far is on branch ${markdownText(state.branch)}.`];
+  const opening = [
+    `# ${markdownText(state.id)} ended ${state.outcome}`,
+    markdownText(state.message ?? ''),
+    `The work so far is on branch ${markdownText(state.branch)}.`,
+  ];
   return `${[...opening, ...items].filter(Boolean).join('\n\n')}\n`;
 }

@@ -4,4 +4,10 @@ import { featureView } from './feature-view.ts';
 import type { KindView } from './kind-view.ts';
 import { loopView } from './loop-view.ts';
 
-export const KIND_VIEWS: Record<RunKind, KindView> = { task: {}, plan: {}, feature: featureView, loop: loopView, build: buildView };
+export const KIND_VIEWS: Record<RunKind, KindView> = {
+  task: {},
+  plan: {},
+  feature: featureView,
+  loop: loopView,
+  build: buildView,
+};

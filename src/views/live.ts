@@ -19,7 +19,12 @@ export function liveFrame(state: RunState, now: number, size: { columns: number;
   const rows = items.map((item) => {
     const step = steps.get(item.item.id);
     if (step) return row(spinner, item.item.id, describeStep(step, now), 'reset');
-    return row(markOf(item.outcome), item.item.id, KIND_VIEWS[state.kind].waitingFor?.(item, state) ?? item.outcome, 'dim');
+    return row(
+      markOf(item.outcome),
+      item.item.id,
+      KIND_VIEWS[state.kind].waitingFor?.(item, state) ?? item.outcome,
+      'dim',
+    );
   });
   const hidden = state.items.size - items.length;
   const footer = [
@@ -28,12 +33,27 @@ export function liveFrame(state: RunState, now: number, size: { columns: number;
     `${describeCost(state.ledger.run)} (budget ${dollars(state.settings.budget.runUsd)})`,
     ...(hidden > 0 ? [`${hidden} more not shown`] : []),
   ];
-  return ['', ...(own ? [row(spinner, '', describeStep(own, now), 'reset')] : []), ...rows, paint('dim', clipped(footer.join(' · '), size.columns - 1))].join('\n');
+  return [
+    '',
+    ...(own ? [row(spinner, '', describeStep(own, now), 'reset')] : []),
+    ...rows,
+    paint('dim', clipped(footer.join(' · '), size.columns - 1)),
+  ].join('\n');
 }
 
 export function describeStep(step: ActiveStep, now: number): string {
-  const waiting = step.waitingUntil && step.waitingUntil > now ? `rate limited, going on in ${duration((step.waitingUntil - now) / 1000)}` : undefined;
-  return [step.turn && `turn ${step.turn}`, doing(step), duration((now - step.startedAt) / 1000), waiting ?? step.activity].filter(Boolean).join(' · ');
+  const waiting =
+    step.waitingUntil && step.waitingUntil > now
+      ? `rate limited, going on in ${duration((step.waitingUntil - now) / 1000)}`
+      : undefined;
+  return [
+    step.turn && `turn ${step.turn}`,
+    doing(step),
+    duration((now - step.startedAt) / 1000),
+    waiting ?? step.activity,
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** An item's most telling step. The base is measured beside the others. */
@@ -47,7 +67,8 @@ export function stepsByItem(state: RunState): Map<string | undefined, ActiveStep
 
 function fitting(items: ItemState[], steps: Map<string | undefined, ActiveStep>, room: number): ItemState[] {
   if (items.length <= room) return items;
-  const rank = ({ item, outcome }: ItemState): number => (steps.has(item.id) ? 0 : outcome === 'running' ? 1 : outcome === 'pending' ? 2 : 3);
+  const rank = ({ item, outcome }: ItemState): number =>
+    steps.has(item.id) ? 0 : outcome === 'running' ? 1 : outcome === 'pending' ? 2 : 3;
   return items.toSorted((one, other) => rank(one) - rank(other)).slice(0, room);
 }
 

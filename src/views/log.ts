@@ -18,13 +18,20 @@ export function logLine(event: Entry, state: RunState): LogLine | undefined {
   if (own) return own;
   switch (event.type) {
     case 'notice':
-      return { level: event.level, text: event.level === 'warning' ? paint('yellow', `warning: ${event.text}`) : plain(event.text) };
+      return {
+        level: event.level,
+        text: event.level === 'warning' ? paint('yellow', `warning: ${event.text}`) : plain(event.text),
+      };
     case 'step.started':
       return line(event.role || event.step === 'check' ? 'info' : 'debug', event, plain(doing(event)));
     case 'activity':
       return line('debug', state.active.get(event.key) ?? {}, paint('dim', event.text));
     case 'step.waiting':
-      return line('warning', state.active.get(event.key) ?? {}, paint('yellow', `waiting ${duration(event.seconds)} for a rate limit: ${oneLine(event.reason)}`));
+      return line(
+        'warning',
+        state.active.get(event.key) ?? {},
+        paint('yellow', `waiting ${duration(event.seconds)} for a rate limit: ${oneLine(event.reason)}`),
+      );
     case 'step.finished':
       if (event.step === 'play') return line('info', event, account(event.result as Play));
       return event.step === 'check' ? line('info', event, checked(event.result as Evidence)) : undefined;
@@ -37,10 +44,20 @@ export function logLine(event: Entry, state: RunState): LogLine | undefined {
       const { kind, summary, feedback } = event.decision;
       const points = complaintsOf({ ...feedback, gates: [] }).map((point) => `    ${plain(oneLine(point, 300))}`);
       const mark = kind === 'feedback' ? MARKS.fail : markOf(kind);
-      return line('info', event, [`${mark} ${kind}: ${plain(oneLine(summary, 300))}`, ...points.slice(0, MAX_LINES)].join('\n'));
+      return line(
+        'info',
+        event,
+        [`${mark} ${kind}: ${plain(oneLine(summary, 300))}`, ...points.slice(0, MAX_LINES)].join('\n'),
+      );
     }
     case 'item.ended':
-      return state.kind === 'task' ? undefined : line('info', event, `${markOf(event.outcome)} ${event.landed && event.outcome === 'approved' ? 'landed' : event.outcome}`);
+      return state.kind === 'task'
+        ? undefined
+        : line(
+            'info',
+            event,
+            `${markOf(event.outcome)} ${event.landed && event.outcome === 'approved' ? 'landed' : event.outcome}`,
+          );
     case 'run.steered':
       return { level: 'info', text: `Your note: ${plain(oneLine(event.note))}` };
     default:
@@ -54,13 +71,17 @@ function line(level: LogLevel, { item, turn }: Pick<StepLabel, 'item' | 'turn'>,
 }
 
 function account({ status, summary }: Play): string {
-  if (status === 'broken' || status === 'cut_short') return paint('yellow', `player did not finish: ${oneLine(summary)}`);
+  if (status === 'broken' || status === 'cut_short')
+    return paint('yellow', `player did not finish: ${oneLine(summary)}`);
   return plain(`player says ${status}${summary ? `: ${oneLine(summary)}` : ''}`);
 }
 
 function checked(evidence: Evidence): string {
   const failed = failedGates(evidence);
-  if (failed.length > 0) return [`${MARKS.fail} ${count(failed.length, 'gate')} failed`, ...gateLines(failed).slice(0, MAX_LINES)].join('\n');
+  if (failed.length > 0)
+    return [`${MARKS.fail} ${count(failed.length, 'gate')} failed`, ...gateLines(failed).slice(0, MAX_LINES)].join(
+      '\n',
+    );
   const tests = evidence.tests ? `, ${count(evidence.tests.passed, 'test')} passed` : '';
   const questioned = evidence.gates.filter(({ status }) => status === 'question');
   return [`${MARKS.pass} no gate failed${tests}`, ...gateLines(questioned).slice(0, MAX_LINES)].join('\n');

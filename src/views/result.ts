@@ -27,7 +27,11 @@ export interface RunResult {
 
 export function resultOf(state: RunState): RunResult {
   const { id, kind, title, outcome, message, branch, base, worktree, ledger } = state;
-  const items = [...state.items.values()].map((item) => ({ id: item.item.id, outcome: outcomeOf(state, item), turns: turnsUsed(item) }));
+  const items = [...state.items.values()].map((item) => ({
+    id: item.item.id,
+    outcome: outcomeOf(state, item),
+    turns: turnsUsed(item),
+  }));
   return {
     ...{ id, kind, title, outcome, message, branch, base, commit: headOf(state), worktree },
     turns: items.reduce((sum, { turns }) => sum + turns, 0),

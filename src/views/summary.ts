@@ -16,14 +16,24 @@ const MAX_BLOCKERS = 12;
 export function summaryOf(state: RunState): string {
   const view = KIND_VIEWS[state.kind];
   const items = [...state.items.values()];
-  const account = view.summary?.(state) ?? (state.kind === 'task' ? items.flatMap((item) => taskAccount(state, item)) : itemRows(state));
+  const account =
+    view.summary?.(state) ??
+    (state.kind === 'task' ? items.flatMap((item) => taskAccount(state, item)) : itemRows(state));
   return [
     headline(state),
-    ...(state.message && (state.kind !== 'task' || !items.some((item) => impasseOf(state, item))) ? [`  ${plain(state.message)}`] : []),
+    ...(state.message && (state.kind !== 'task' || !items.some((item) => impasseOf(state, item)))
+      ? [`  ${plain(state.message)}`]
+      : []),
     ...account,
-    ...section('Needs your eye', items.flatMap((item) => attentionLines(state, item))),
+    ...section(
+      'Needs your eye',
+      items.flatMap((item) => attentionLines(state, item)),
+    ),
     ...items.flatMap((item) => impasseLines(state, item)),
-    ...section('Next', (view.nextCommands?.(state) ?? nextCommands(state)).map((command) => `  ${paint('cyan', command)}`)),
+    ...section(
+      'Next',
+      (view.nextCommands?.(state) ?? nextCommands(state)).map((command) => `  ${paint('cyan', command)}`),
+    ),
   ].join('\n');
 }
 
@@ -33,7 +43,12 @@ export function section(heading: string, lines: string[]): string[] {
 
 function headline(state: RunState): string {
   const { turns, agentCalls } = resultOf(state);
-  const figures = [count(turns, 'turn'), count(agentCalls, 'agent call'), describeCost(state.ledger.run), duration(state.workedMs / 1000)];
+  const figures = [
+    count(turns, 'turn'),
+    count(agentCalls, 'agent call'),
+    describeCost(state.ledger.run),
+    duration(state.workedMs / 1000),
+  ];
   return `${markOf(state.outcome)} ${paint('bold', `${state.id} ${state.outcome}`)}  ${paint('dim', figures.join(' · '))}`;
 }
 
@@ -42,13 +57,18 @@ function taskAccount(state: RunState, item: ItemState): string[] {
   const criteria = item.item.criteria.flatMap(({ id, text }) => {
     const entry = judged.find((candidate) => candidate.id === id);
     const mark = entry ? MARKS[entry.met ? 'pass' : 'fail'] : MARKS.unknown;
-    const citations = (entry?.evidence ?? []).map(({ kind, ref }) => `      ${paint('dim', `${kind}: ${oneLine(ref)}`)}`);
+    const citations = (entry?.evidence ?? []).map(
+      ({ kind, ref }) => `      ${paint('dim', `${kind}: ${oneLine(ref)}`)}`,
+    );
     return [`  ${mark} ${paint('bold', id)}  ${plain(oneLine(text))}`, ...citations];
   });
   const ablated = state.outcome === 'unverified';
   // Findings are listed under what blocks the task or needs an eye, except when nothing acted on them.
   const gates = (item.evidence?.gates ?? []).map((gate) => (ablated ? gate : { ...gate, findings: [] }));
-  return [...section('Criteria', criteria), ...section(ablated ? 'What the gates would have said' : 'Gates', gateLines(gates))];
+  return [
+    ...section('Criteria', criteria),
+    ...section(ablated ? 'What the gates would have said' : 'Gates', gateLines(gates)),
+  ];
 }
 
 function itemRows(state: RunState): string[] {
@@ -92,6 +112,9 @@ function nextCommands(state: RunState): string[] {
   if (state.outcome === 'unverified') return look;
   if (succeeded(state.outcome)) return [...look, `autobuild complete ${id} --merge`];
   const turns = Math.max(0, ...[...state.items.values()].map(({ item }) => item.limits.maxTurns));
-  const more = { max_turns: ` --max-turns ${turns + 3}`, budget: ` --budget ${state.settings.budget.runUsd * 2}` }[state.outcome as string] ?? '';
+  const more =
+    { max_turns: ` --max-turns ${turns + 3}`, budget: ` --budget ${state.settings.budget.runUsd * 2}` }[
+      state.outcome as string
+    ] ?? '';
   return [resumeCommand(state) + more];
 }

@@ -27,7 +27,9 @@ export function describeCost(spending: Spending): string {
   const cost = costOf(spending);
   const tokens = spending.unpricedTokens > 0 ? `${spending.unpricedTokens.toLocaleString('en-US')} tokens` : '';
   if (cost === null) return tokens ? `${tokens}, cost unknown` : 'cost unknown';
-  const unknown = [tokens, spending.silentCalls > 0 && count(spending.silentCalls, 'call')].filter(Boolean).join(' and ');
+  const unknown = [tokens, spending.silentCalls > 0 && count(spending.silentCalls, 'call')]
+    .filter(Boolean)
+    .join(' and ');
   return unknown ? `${dollars(cost)} plus ${unknown} of unknown cost` : dollars(cost);
 }
 

@@ -20,7 +20,9 @@ export interface RunControls extends Controls {
 /** Ctrl-C, `stop` and `steer`. A second Ctrl-C does not wait for steps to wind down. */
 export function controlRun(run: Run): RunControls {
   const abort = new AbortController();
-  const stopped = new Promise<Ending>((resolve) => abort.signal.addEventListener('abort', () => resolve(abort.signal.reason)));
+  const stopped = new Promise<Ending>((resolve) =>
+    abort.signal.addEventListener('abort', () => resolve(abort.signal.reason)),
+  );
   let received: NodeJS.Signals | undefined;
   const exitCode = (): number => 128 + constants.signals[received ?? 'SIGINT'];
   const stop = (message: string): void => abort.abort({ outcome: 'interrupted', message } satisfies Ending);

@@ -1,6 +1,6 @@
 import type { Blobs } from '../../model/blobs.ts';
-import type { Item } from '../../model/item.ts';
 import type { Notice } from '../../model/events.ts';
+import type { Item } from '../../model/item.ts';
 import type { RunKind } from '../../model/run.ts';
 import type { Role, Settings } from '../../model/settings.ts';
 import type { RunState } from '../../model/state.ts';

@@ -15,7 +15,8 @@ export interface Display {
 /** Lines for what has happened and, at a terminal, a live view below them. */
 export async function displayRun(run: Run, flags: CommonFlags): Promise<Display> {
   const stream = streamFor(flags);
-  const live = stream.isTTY && process.env.TERM !== 'dumb' ? (await import('log-update')).createLogUpdate(stream) : undefined;
+  const live =
+    stream.isTTY && process.env.TERM !== 'dumb' ? (await import('log-update')).createLogUpdate(stream) : undefined;
   const least = leastLevel(flags);
   const noticed = new Set<string>();
   let held: string[] | undefined;
@@ -29,7 +30,10 @@ export async function displayRun(run: Run, flags: CommonFlags): Promise<Display>
     else say(flags, line.text);
   });
   if (live) {
-    const draw = (): void => live(forStream(stream, liveFrame(run.state, Date.now(), { columns: stream.columns || 80, rows: stream.rows || 24 })));
+    const draw = (): void =>
+      live(
+        forStream(stream, liveFrame(run.state, Date.now(), { columns: stream.columns || 80, rows: stream.rows || 24 })),
+      );
     setInterval(() => held ?? draw(), REDRAW_MS).unref();
   }
   return {
@@ -48,6 +52,10 @@ export async function displayRun(run: Run, flags: CommonFlags): Promise<Display>
 
 function leastLevel({ verbose }: CommonFlags): number {
   if (verbose) return 0;
-  const wanted = (process.env.GUARDKIT_LOG_LEVEL ?? '').trim().toLowerCase().replace(/^warn$/, 'warning').replace('critical', 'error');
+  const wanted = (process.env.GUARDKIT_LOG_LEVEL ?? '')
+    .trim()
+    .toLowerCase()
+    .replace(/^warn$/, 'warning')
+    .replace('critical', 'error');
   return LEVELS.indexOf(LEVELS.find((level) => level === wanted) ?? 'info');
 }

@@ -4,7 +4,7 @@ import type { RunKind } from '../../model/run.ts';
 import { fold, type RunState } from '../../model/state.ts';
 import { count } from '../../model/text.ts';
 import { readJournal } from '../../runs/journal.ts';
-import { reopenRun, type Run } from '../../runs/run.ts';
+import { type Run, reopenRun } from '../../runs/run.ts';
 import { worktreeOf } from '../../steps/worktrees.ts';
 import { resultOf } from '../../views/result.ts';
 import { resolveCommit } from '../../workspace/commits.ts';
@@ -22,7 +22,8 @@ export async function earlierRun(folder: string, kind: RunKind, flags: RunFlags)
   const run = flags.fresh ? undefined : reopenRun(folder);
   if (!run) return 'fresh';
   const { state } = run;
-  if (state.kind !== kind) throw new Fault('invalid', `${state.id} is the id of a ${state.kind} run. Pass --fresh to replace it.`);
+  if (state.kind !== kind)
+    throw new Fault('invalid', `${state.id} is the id of a ${state.kind} run. Pass --fresh to replace it.`);
   const choice = flags.resume ? 'resume' : await askWhatToDo(state);
   if (choice === 'resume') return run;
   run.close();
@@ -31,7 +32,9 @@ export async function earlierRun(folder: string, kind: RunKind, flags: RunFlags)
 
 export function mergeFlags<Flags extends RunFlags>(typed: Flags, earlier: RunState | undefined): Flags {
   const overruled = Object.keys(typed).map((name) => OPPOSITES[name]);
-  const kept = Object.entries(earlier?.flags ?? {}).filter(([name]) => !PASSING.includes(name) && !overruled.includes(name));
+  const kept = Object.entries(earlier?.flags ?? {}).filter(
+    ([name]) => !PASSING.includes(name) && !overruled.includes(name),
+  );
   return { ...Object.fromEntries(kept), ...typed };
 }
 
@@ -45,7 +48,10 @@ export function replacedRun(folder: string): RunState | undefined {
 }
 
 /** Removes a run's worktrees, once all that is in them and on their branches is reachable for good. */
-export async function removeWorktrees(workspace: Workspace, state: RunState): Promise<{ path: string; saved?: string }[]> {
+export async function removeWorktrees(
+  workspace: Workspace,
+  state: RunState,
+): Promise<{ path: string; saved?: string }[]> {
   const begun = [...state.items.values()].filter(({ outcome, landed }) => outcome !== 'pending' && !landed);
   const all = [...begun.map(({ item }) => worktreeOf(workspace, item)), workspace.worktree(state.id)];
   const removed = [];
@@ -62,7 +68,10 @@ async function askWhatToDo(state: RunState): Promise<'resume' | 'fresh' | 'cance
   if (state.outcome === 'error' && agentCalls === 0) return 'fresh';
   const situation = `An earlier run of ${state.id} ended ${state.outcome} after ${count(turns, 'turn')}.`;
   if (!atTerminal()) {
-    throw new Fault('invalid', `${situation} Pass --resume to go on with it, or --fresh to start again; its work stays reachable.`);
+    throw new Fault(
+      'invalid',
+      `${situation} Pass --resume to go on with it, or --fresh to start again; its work stays reachable.`,
+    );
   }
   const choice = await choose(situation, [
     { value: 'resume', label: 'Resume', hint: 'go on from where it stopped' },

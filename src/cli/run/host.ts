@@ -11,21 +11,42 @@ import type { Repository } from '../../workspace/repository.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 
 /** The settings of one kind of run, in which `runUsd` and `itemUsd` are the ceilings that apply. */
-export function settingsFor({ root, folder }: Repository, kind: RunKind, flags: SettingsFlags, resumed?: RunState): Settings {
-  const settings = resolveSettings(loadConfig(root), flags, { root, folder: resumed?.settings.project.folder ?? folder });
+export function settingsFor(
+  { root, folder }: Repository,
+  kind: RunKind,
+  flags: SettingsFlags,
+  resumed?: RunState,
+): Settings {
+  const settings = resolveSettings(loadConfig(root), flags, {
+    root,
+    folder: resumed?.settings.project.folder ?? folder,
+  });
   const { budget } = settings;
   const taskUsd = flags.budget ?? Math.min(budget.itemUsd, budget.runUsd);
   if (kind === 'task') return { ...settings, budget: { ...budget, runUsd: taskUsd, itemUsd: taskUsd } };
   return kind === 'loop' ? { ...settings, budget: { ...budget, runUsd: budget.loopUsd } } : settings;
 }
 
-export function createHost(repository: Repository, parts: Omit<Host, 'workspace' | 'agent'>, onNotice?: (text: string) => void): Host {
+export function createHost(
+  repository: Repository,
+  parts: Omit<Host, 'workspace' | 'agent'>,
+  onNotice?: (text: string) => void,
+): Host {
   const options = { runId: parts.runId, logFolder: join(parts.folder, 'logs'), onNotice };
-  return { ...parts, workspace: openWorkspace(repository, parts.settings.project, options), agent: agentPool(repository.root) };
+  return {
+    ...parts,
+    workspace: openWorkspace(repository, parts.settings.project, options),
+    agent: agentPool(repository.root),
+  };
 }
 
 export async function resolveBase(repository: Repository, ref: string | undefined): Promise<string> {
   const commit = await resolveCommit(repository, ref ?? 'HEAD');
   if (commit) return commit;
-  throw new Fault('invalid', ref ? `The base ${ref} is no branch or commit here.` : 'This repository has no commit yet. Make one, and run this again.');
+  throw new Fault(
+    'invalid',
+    ref
+      ? `The base ${ref} is no branch or commit here.`
+      : 'This repository has no commit yet. Make one, and run this again.',
+  );
 }

@@ -35,7 +35,11 @@ interface OpenRun {
 }
 
 /** Starts or resumes a run of any kind, shows it, and returns the exit code. */
-export async function launch<Flags extends RunFlags>(repository: Repository, definition: RunDefinition<Flags>, flags: Flags): Promise<number> {
+export async function launch<Flags extends RunFlags>(
+  repository: Repository,
+  definition: RunDefinition<Flags>,
+  flags: Flags,
+): Promise<number> {
   const { folder, release } = claimRun(repository, definition.id);
   try {
     const earlier = await earlierRun(folder, definition.kind, flags);
@@ -54,7 +58,13 @@ export async function launch<Flags extends RunFlags>(repository: Repository, def
   }
 }
 
-async function open<Flags extends RunFlags>(repository: Repository, folder: string, definition: RunDefinition<Flags>, typed: Flags, resumed: Run | undefined): Promise<OpenRun> {
+async function open<Flags extends RunFlags>(
+  repository: Repository,
+  folder: string,
+  definition: RunDefinition<Flags>,
+  typed: Flags,
+  resumed: Run | undefined,
+): Promise<OpenRun> {
   if (resumed) drainInbox(resumed);
   const { id, kind, title, command } = definition;
   const flags = mergeFlags(typed, resumed?.state);
@@ -69,7 +79,10 @@ async function open<Flags extends RunFlags>(repository: Repository, folder: stri
   const onNotice = (text: string): void => run?.emit({ type: 'notice', level: 'info', text });
   const host = createHost(repository, { runId: id, runBase: base, folder, settings, blobs }, onNotice);
   const ownFiles = prepared.items.map(({ file }) => file);
-  const [terms, leftOut] = await Promise.all([preflight(host, prepared.roles), !resumed && leftOutOfBase(host, ownFiles)]);
+  const [terms, leftOut] = await Promise.all([
+    preflight(host, prepared.roles),
+    !resumed && leftOutOfBase(host, ownFiles),
+  ]);
 
   const invocation = { flags: { ...flags } as Record<string, unknown>, settings };
   if (!run) {
@@ -82,11 +95,14 @@ async function open<Flags extends RunFlags>(repository: Repository, folder: stri
   const display = await displayRun(run, flags);
   watchTaskFiles(run, repository.root);
   prepared.watch?.(run);
-  onNotice([`${resumed ? 'Resuming' : 'Starting'} ${id}: ${title}`, `base: ${base.slice(0, 10)}`, ...terms].join('\n  '));
+  onNotice(
+    [`${resumed ? 'Resuming' : 'Starting'} ${id}: ${title}`, `base: ${base.slice(0, 10)}`, ...terms].join('\n  '),
+  );
   if (leftOut) run.emit({ type: 'notice', level: 'warning', text: leftOut });
   for (const notice of prepared.notices ?? []) run.emit({ type: 'notice', ...notice });
   if (resumed) await reviseItems(run, host, prepared.items);
-  for (const item of prepared.items) run.emit({ type: 'item.planned', item: withTurnsTaken(item, run.state.items.get(item.id)) });
+  for (const item of prepared.items)
+    run.emit({ type: 'item.planned', item: withTurnsTaken(item, run.state.items.get(item.id)) });
   // Last, because it replaces the settings that a revision is found by.
   if (resumed) run.emit({ type: 'run.resumed', ...invocation });
   return { run, host, prepared, display };

@@ -10,6 +10,11 @@ export async function notify({ state }: Run, root: string, question?: string): P
   const command = state.settings.notify;
   if (!command) return;
   const input = `${JSON.stringify({ ...resultOf(state), question })}\n`;
-  const { exitCode, output } = await runProcess(['sh', '-c', command], { cwd: root, env: process.env, input, timeoutMs: TIMEOUT_MS });
+  const { exitCode, output } = await runProcess(['sh', '-c', command], {
+    cwd: root,
+    env: process.env,
+    input,
+    timeoutMs: TIMEOUT_MS,
+  });
   if (exitCode !== 0) console.error(plain(`warning: the notify command failed. ${output}`.trim()));
 }

@@ -9,17 +9,27 @@ export function atTerminal(): boolean {
   return Boolean(process.stdin.isTTY && output.isTTY);
 }
 
-export async function choose<Value extends string>(message: string, options: readonly { value: Value; label: string; hint: string }[]): Promise<Value | undefined> {
+export async function choose<Value extends string>(
+  message: string,
+  options: readonly { value: Value; label: string; hint: string }[],
+): Promise<Value | undefined> {
   const { select, isCancel } = await import('@clack/prompts');
   const choice = await select<string>({ message, options: [...options], output });
   return isCancel(choice) ? undefined : (choice as Value);
 }
 
 /** Asks one question at a time, with the terminal to itself. `attend` clears the way and says that a person is needed. */
-export function terminalPerson(attend: (question: string) => { done(): void }, signal: AbortSignal, interrupt: () => void): Person {
+export function terminalPerson(
+  attend: (question: string) => { done(): void },
+  signal: AbortSignal,
+  interrupt: () => void,
+): Person {
   let queue: Promise<unknown> = Promise.resolve();
 
-  function ask<Answer>(question: string, prompt: (clack: typeof import('@clack/prompts')) => Promise<Answer | symbol>): Promise<Answer> {
+  function ask<Answer>(
+    question: string,
+    prompt: (clack: typeof import('@clack/prompts')) => Promise<Answer | symbol>,
+  ): Promise<Answer> {
     const asked = queue.then(async () => {
       const clack = await import('@clack/prompts');
       const attention = attend(question);
@@ -35,7 +45,9 @@ export function terminalPerson(attend: (question: string) => { done(): void }, s
 
   return {
     answer: (question, assumed) =>
-      ask<string>(question, ({ text }) => text({ message: plain(question), placeholder: plain(assumed), defaultValue: plain(assumed), output, signal })),
+      ask<string>(question, ({ text }) =>
+        text({ message: plain(question), placeholder: plain(assumed), defaultValue: plain(assumed), output, signal }),
+      ),
     confirm: (details, question) =>
       ask<boolean>(question, ({ confirm }) => {
         output.write(`\n${plain(details)}\n\n`);

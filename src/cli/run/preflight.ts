@@ -14,10 +14,16 @@ export async function preflight({ settings, agent }: Host, roles: Role[]): Promi
   const cast: [string, AgentSpec][] = roles.map((role) => [role, agents[role]]);
   if (agents.escalate && roles.includes('player')) cast.push(['on a stall', agents.escalate]);
   const [lines] = await Promise.all([
-    Promise.all(cast.map(async ([role, spec]) => `${role}: ${describeAgent(spec)}, ${await (await agent(spec)).probe()}`)),
+    Promise.all(
+      cast.map(async ([role, spec]) => `${role}: ${describeAgent(spec)}, ${await (await agent(spec)).probe()}`),
+    ),
     project.sandbox.enabled && probeSandbox(),
   ]);
-  const shared = roles.includes('player') && roles.includes('coach') && agents.player.provider === agents.coach.provider && !('command' in agents.player);
+  const shared =
+    roles.includes('player') &&
+    roles.includes('coach') &&
+    agents.player.provider === agents.coach.provider &&
+    !('command' in agents.player);
   return [
     ...lines,
     ...(shared ? ['Player and coach share a provider, and may share blind spots; --coach names another.'] : []),
@@ -27,9 +33,13 @@ export async function preflight({ settings, agent }: Host, roles: Role[]): Promi
 }
 
 /** A warning when the checkout holds changes that the run will not see. */
-export async function leftOutOfBase({ workspace }: Host, ownFiles: (string | undefined)[]): Promise<string | undefined> {
+export async function leftOutOfBase(
+  { workspace }: Host,
+  ownFiles: (string | undefined)[],
+): Promise<string | undefined> {
   const own = new Set(ownFiles);
-  const readFromCheckout = (path: string): boolean => own.has(path) || /^(?:autobuild\.yaml$|\.guardkit\/|tasks\/)/.test(path);
+  const readFromCheckout = (path: string): boolean =>
+    own.has(path) || /^(?:autobuild\.yaml$|\.guardkit\/|tasks\/)/.test(path);
   const paths = (await uncommittedPaths(workspace.repository)).filter((path) => !readFromCheckout(path));
   if (paths.length === 0) return undefined;
   const more = paths.length > MAX_PATHS ? ', …' : '';

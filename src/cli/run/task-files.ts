@@ -15,7 +15,11 @@ export function watchTaskFiles(run: Run, root: string): void {
     try {
       writeTaskState(resolve(root, item.item.file), taskStateOf(state, item));
     } catch (error) {
-      run.emit({ type: 'notice', level: 'warning', text: `${item.item.file} could not be updated: ${messageOf(error)}` });
+      run.emit({
+        type: 'notice',
+        level: 'warning',
+        text: `${item.item.file} could not be updated: ${messageOf(error)}`,
+      });
     }
   }
 
@@ -23,7 +27,8 @@ export function watchTaskFiles(run: Run, root: string): void {
     if (event.type === 'agent.started' && event.item && !begun.has(event.item)) {
       begun.add(event.item);
       write(event.item);
-    } else if (event.type === 'item.ended' && (begun.delete(event.item) || state.items.get(event.item)?.startedAt)) write(event.item);
+    } else if (event.type === 'item.ended' && (begun.delete(event.item) || state.items.get(event.item)?.startedAt))
+      write(event.item);
     else if (event.type === 'turn.decided' && event.decision.kind === 'feedback') write(event.item);
     else if (event.type === 'run.ended') begun.forEach(write);
   });

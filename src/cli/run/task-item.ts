@@ -27,11 +27,15 @@ export interface ItemSource {
 }
 
 /** A task as an item, and what was chosen to guide its agents. */
-export async function itemOfTask(task: Task, { root, flags, defaults, settings, blobs }: ItemSource): Promise<{ item: Item; log: Guidance['log'] }> {
+export async function itemOfTask(
+  task: Task,
+  { root, flags, defaults, settings, blobs }: ItemSource,
+): Promise<{ item: Item; log: Guidance['log'] }> {
   const options = { ...defaults, ...task.options };
   const profile = profileOf(taskTypeOf(task, flags));
   const { patterns, specialists, log } = await guidanceFor(root, task);
-  const stored = async (text: string | undefined, heading?: string): Promise<Section[]> => (text ? [{ heading, blob: await blobs.put(text) }] : []);
+  const stored = async (text: string | undefined, heading?: string): Promise<Section[]> =>
+    text ? [{ heading, blob: await blobs.put(text) }] : [];
   const item: Item = {
     id: task.id,
     title: task.title,
@@ -49,7 +53,10 @@ export async function itemOfTask(task: Task, { root, flags, defaults, settings, 
     },
     designFirst: flags.enablePreLoop ?? flags.preLoop ?? options.enablePreLoop,
     briefing: {
-      player: [...(await stored(specialists.player?.text, 'Guidance for this kind of work')), ...(await stored(patterns))],
+      player: [
+        ...(await stored(specialists.player?.text, 'Guidance for this kind of work')),
+        ...(await stored(patterns)),
+      ],
       coach: await stored(specialists.coach?.text, 'Guidance for this kind of review'),
     },
   };
