@@ -16,6 +16,7 @@ export interface Upstream {
   url: string;
   /** Absent for a server that needs none. */
   secret?: string;
+  onResponse?(body: NodeJS.ReadableStream): void;
 }
 
 export interface Relay {
@@ -42,7 +43,7 @@ export async function startRelay(upstream: Upstream, account: Account, superviso
     const headers = withSecret(request.headers, standIn, upstream.secret);
     if (!headers) return void response.writeHead(401).end();
     const report = request.method === 'POST' ? watch.report : () => {};
-    await forward({ dispatcher, base: new URL(upstream.url), headers, report }, request, response);
+    await forward({ dispatcher, upstream, headers, report }, request, response);
   });
   return { url, standIn, fault: watch.fault };
 }
@@ -65,13 +66,14 @@ function passing(headers: IncomingHttpHeaders): IncomingHttpHeaders {
 
 interface Route {
   dispatcher: Dispatcher;
-  base: URL;
+  upstream: Upstream;
   headers: IncomingHttpHeaders;
   report(failure: Failure | undefined): void;
 }
 
 async function forward(route: Route, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { dispatcher, base, headers, report } = route;
+  const { dispatcher, upstream, headers, report } = route;
+  const base = new URL(upstream.url);
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   const path = base.pathname.replace(/\/$/, '') + request.url;
@@ -88,6 +90,7 @@ async function forward(route: Route, request: IncomingMessage, response: ServerR
   response.writeHead(answer.statusCode, passing(answer.headers));
   if (answer.statusCode < 400) {
     report(undefined);
+    upstream.onResponse?.(answer.body);
     return pipeline(answer.body, response);
   }
   const text = await answer.body.text();

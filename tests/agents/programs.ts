@@ -17,6 +17,8 @@ export interface Program {
   spec(url: string): AgentSpec;
   env(url: string): Record<string, string>;
   knowsCost: boolean;
+  /** Time enough to start, on a machine that is not busy. */
+  seconds: number;
 }
 
 export const CLAUDE: Program = {
@@ -24,6 +26,7 @@ export const CLAUDE: Program = {
   spec: (url) => ({ provider: 'claude', model: 'sonnet', baseUrl: url }),
   env: () => ({ ANTHROPIC_API_KEY: KEY }),
   knowsCost: true,
+  seconds: 2,
 };
 
 export const CODEX: Program = {
@@ -31,6 +34,7 @@ export const CODEX: Program = {
   spec: (url) => ({ provider: 'codex', model: 'gpt-5.5', baseUrl: `${url}/v1` }),
   env: () => ({ CODEX_API_KEY: KEY }),
   knowsCost: false,
+  seconds: 2,
 };
 
 export const OPENCODE: Program = {
@@ -48,4 +52,5 @@ export const OPENCODE: Program = {
     npm_config_offline: 'true',
   }),
   knowsCost: true,
+  seconds: 7,
 };

@@ -32,6 +32,7 @@ export interface ModelRequest {
  */
 export async function startModelServer(...moves: (Move | ((request: ModelRequest) => Move))[]) {
   const requests: ModelRequest[] = [];
+  let sideRequests = 0;
   let owesLastWord = false;
 
   const server = createServer(async (incoming, response) => {
@@ -43,7 +44,10 @@ export async function startModelServer(...moves: (Move | ((request: ModelRequest
     const send = (block: Block) =>
       sendEvents(response, (stream === 'messages' ? messagesStream : responsesStream)(block, body.model));
     // A request without tools is a program's own business, such as a title for the conversation.
-    if (tools.length === 0) return send({ text: 'Title' });
+    if (tools.length === 0) {
+      sideRequests++;
+      return send({ text: 'Title' });
+    }
 
     const request = { headers: incoming.headers, text: raw, model: body.model, tools: tools.map(({ name }) => name) };
     requests.push(request);
@@ -65,6 +69,7 @@ export async function startModelServer(...moves: (Move | ((request: ModelRequest
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    sideRequests: () => sideRequests,
     close,
     /** Replaces the moves that are left. */
     play: (...next: typeof moves) => void moves.splice(0, moves.length, ...next),

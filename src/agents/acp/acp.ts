@@ -10,9 +10,11 @@ import { type Supervisor, supervise } from '../supervise.ts';
 import { converse } from './conversation.ts';
 import { setAgentFilesAside } from './set-aside.ts';
 import { accountOf, relayKeys, surroundingsOf } from './surroundings.ts';
+import { countTokens } from './tokens.ts';
 import { decidePermission, trackProgress } from './updates.ts';
 
 const AUTHENTICATION_REQUIRED = -32000;
+const CANCEL_GRACE_MS = 1500;
 
 type Spec = { command: string[]; model?: string };
 
@@ -31,13 +33,15 @@ async function run(call: AgentCall, spec: Spec, root: string, supervisor: Superv
   const program = locateProgram(spec.command, root);
   const account = accountOf(spec.command);
   if (call.access !== 'write') await setAgentFilesAside(call.checkout.root, supervisor);
-  const { env, relays } = await relayKeys(account, supervisor);
+  const tokens = countTokens(supervisor);
+  const { env, relays } = await relayKeys(account, tokens, supervisor);
   const surroundings = surroundingsOf(spec.command, call, supervisor);
 
+  supervisor.signal.throwIfAborted();
   const child = call.checkout.start(program.argv, {
     ...grantsFor(call, [...program.readable, ...surroundings.readable], surroundings.writable),
     env: { ...agentEnvironment(call), ...env, ...surroundings.env },
-    signal: supervisor.signal,
+    signal: afterGrace(supervisor.signal),
   });
   supervisor.afterwards(child.stop);
   const errors = recordStream(child.stderr, supervisor.record);
@@ -47,7 +51,7 @@ async function run(call: AgentCall, spec: Spec, root: string, supervisor: Superv
   const result = await client({ name: 'autobuild' })
     .onRequest('session/request_permission', ({ params }) => decidePermission(params, call))
     .onNotification('session/update', ({ params }) => progress.take(params.update))
-    .connectWith(stream, (agent) => converse({ agent, call, supervisor, progress, account, model: spec.model }))
+    .connectWith(stream, (agent) => converse({ agent, call, supervisor, progress, tokens, account, model: spec.model }))
     .catch((error: unknown) => ({ error }));
   if (!('error' in result) && result.output !== undefined) return result;
 
@@ -69,4 +73,11 @@ function refusal({ code, message, data }: RequestError, account: Account): Agent
   const fault = failure && faultFor(failure, account);
   if (fault) throw fault;
   return { ending: 'broken', problem: data ? `${message} ${JSON.stringify(data)}` : message };
+}
+
+/** An agent that is asked to cancel says what it has spent, so it gets a moment before it is ended. */
+function afterGrace(signal: AbortSignal): AbortSignal {
+  const later = new AbortController();
+  signal.addEventListener('abort', () => setTimeout(() => later.abort(), CANCEL_GRACE_MS).unref());
+  return later.signal;
 }

@@ -11,6 +11,7 @@ import type { Account } from '../failures.ts';
 import { jsonAnswerIn } from '../streams.ts';
 import { type Supervisor, wholePrompt } from '../supervise.ts';
 import { askForResult, serveResultTool } from './result-tool.ts';
+import type { TokenCounter } from './tokens.ts';
 import type { Progress } from './updates.ts';
 
 interface Connection {
@@ -18,6 +19,7 @@ interface Connection {
   call: AgentCall;
   supervisor: Supervisor;
   progress: Progress;
+  tokens: TokenCounter;
   account: Account;
   model?: string;
 }
@@ -46,10 +48,14 @@ export async function converse(connection: Connection): Promise<AgentReply> {
   await chooseModel(connection, session);
   progress.begin(session.sessionId, session.costUsd);
   const text = `${session.text}\n\n${askForResult(call, tool !== undefined)}`;
-  const request = agent.request('session/prompt', { sessionId: session.sessionId, prompt: [{ type: 'text', text }] });
+  const { sessionId } = session;
+  supervisor.signal.throwIfAborted();
+  supervisor.signal.addEventListener('abort', () => agent.notify('session/cancel', { sessionId }).catch(() => {}));
+  const request = agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
   // A result that has been handed in stands, whatever becomes of the agent's last word.
   const response = await request.catch((error: unknown) => (tool?.output() ? undefined : Promise.reject(error)));
   supervisor.record(JSON.stringify(response ?? {}));
+  connection.tokens.fallBackOn(response && 'usage' in response && response.usage);
 
   const output = tool?.output() ?? jsonAnswerIn(progress.lastMessage());
   if (output !== undefined || response?.stopReason === 'end_turn') return { ending: 'finished', output };

@@ -7,6 +7,7 @@ import { privateFolder } from '../launch.ts';
 import { lendLogin } from '../login-file.ts';
 import { type Relay, startRelay } from '../relay.ts';
 import type { Supervisor } from '../supervise.ts';
+import type { TokenCounter } from './tokens.ts';
 
 /** The keys that can be relayed: each has a variable by which agents are commonly pointed at another server. */
 const PROVIDERS = [
@@ -30,6 +31,7 @@ export function accountOf(command: string[]): Account {
 
 export async function relayKeys(
   account: Account,
+  tokens: TokenCounter,
   supervisor: Supervisor,
 ): Promise<{ env: NodeJS.ProcessEnv; relays: Relay[] }> {
   const env: NodeJS.ProcessEnv = {};
@@ -38,7 +40,7 @@ export async function relayKeys(
     const [secret, ownUrl] = [process.env[key], process.env[urlVariable]];
     env[urlVariable] = ownUrl;
     if (!secret) continue;
-    const relay = await startRelay({ url: ownUrl || url, secret }, account, supervisor);
+    const relay = await startRelay({ url: ownUrl || url, secret, onResponse: tokens.watch }, account, supervisor);
     Object.assign(env, { [key]: relay.standIn, [urlVariable]: relay.url });
     relays.push(relay);
   }

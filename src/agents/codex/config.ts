@@ -9,7 +9,7 @@ const OFF = [
   'goals',
   'hooks',
   'image_generation',
-  'multi_agent',
+
   'plugins',
   'shell_snapshot',
   'skill_search',
@@ -31,6 +31,8 @@ export function configFor(call: AgentCall): Record<string, unknown> {
     approval_policy: 'never',
     web_search: 'disabled',
     features: Object.fromEntries(OFF.map((feature) => [feature, false])),
+    agents: { enabled: false },
+    tools: { experimental_request_user_input: { enabled: false } },
     mcp_servers: Object.fromEntries(servers),
     // Nothing in the checkout is configuration: not .codex/, AGENTS.md or skills.
     projects: Object.fromEntries([root, cwd].map((folder) => [folder, { trust_level: 'untrusted' }])),
