@@ -1,61 +1,50 @@
 import type { List, ListItem, RootContent } from 'mdast';
-import type { Criterion } from '../model/item.ts';
+import { startsWithId, withoutCheckbox } from './criterion-ids.ts';
 import { textOf } from './markdown.ts';
 
-const SECTION_NAMES = [/acceptance[\s_-]+criteri/i, /success criteria|definition of done/i];
-const CHECKBOX = /^\[[ xX~✓✔-]?\](?!\()\s*/;
-const OWN_ID =
-  /^[^\p{L}\p{N}]{0,8}?([*_`[(]*)(AC(?:(?:-[A-Z][A-Z\d]*)*[-_ ]?\d+[A-Za-z]?|-[A-Z]+\d+[a-z]?)(?:[.-]\d+[a-z]?)*)(?![\p{L}\p{N}])(.*)$/su;
-/** Deeper than any heading: a line in bold that stands for one. */
+interface Section {
+  depth: number;
+  blocks: RootContent[];
+}
+
+const ABOUT_CRITERIA = /\b(status|verif(ied|ication)|met|results?|verdicts?|resolution|validation|check|state)\b/;
+/** Tests of a heading's words, surest first. The first to find any criteria decides. */
+const SECTION_NAMES: ((name: string) => boolean)[] = [
+  (name) => /^(\S+ ){0,2}acceptance criteri/.test(name) && !ABOUT_CRITERIA.test(name),
+  (name) => name.includes('acceptance criteri'),
+  (name) => /success criteria|definition of done/.test(name),
+  (name) => /^(acceptance\b|(verification |completion |exit )?criteria$|done when$)/.test(name),
+];
+/** Deeper than any heading: a short line in bold, or one that ends in a colon, which stands for a heading. */
 const LABEL_DEPTH = 7;
+const LABEL = /^(\*\*[^\n*]{1,60}\*\*:?|[\w ]{1,30}:)$/;
+/** What people begin a line with that Markdown does not take for a list. */
+const BULLET = /^(?:[•◦▪‣☐☑☒✅✓✔–—]\uFE0F?|-(?=\[)|(?=\[[ xX]?\] )|[a-z]\) |\(\w\) )\s*/u;
+const TABLE_RULE = /^(?=.*\|)[\s|:-]+$/;
 
 /** The text of each criterion in a task's body. */
 export function findCriteria(blocks: RootContent[]): string[] {
-  for (const name of SECTION_NAMES) {
-    const found = sectionsNamed(name, blocks).flatMap(criteriaIn);
+  for (const isName of SECTION_NAMES) {
+    const found = sectionsNamed(isName, blocks).flatMap(criteriaIn);
     if (found.length > 0) return found;
   }
   return [];
 }
 
-/** A criterion keeps its own id, or is `AC-<position>`. No two share one. */
-export function numberCriteria(texts: string[]): Criterion[] {
-  const drafts = texts.map(splitOwnId).filter(({ text }) => text);
-  const reserved = new Set(drafts.map(({ id }) => id));
-  const uses = new Map<string, number>();
-  return drafts.map(({ id: own, text }, index) => {
-    const wanted = own ?? `AC-${index + 1}`;
-    let use = uses.get(wanted) ?? (own || !reserved.has(wanted) ? 0 : 1);
-    let id: string;
-    do id = ++use === 1 ? wanted : `${wanted}-${use}`;
-    while (use > 1 && reserved.has(id));
-    if (own) uses.set(wanted, use);
-    reserved.add(id);
-    return { id, text };
-  });
-}
-
-function splitOwnId(source: string): { id?: string; text: string } {
-  const text = source.trim().replace(CHECKBOX, '');
-  const [, opening = '', id, after = ''] = OWN_ID.exec(text) ?? [];
-  if (!id) return { text };
-  const closed = /^[:.]?[*_`\])]/.test(after);
-  const rest = after.replace(closed ? /^[:.]?[*_`\])]+/ : /^/, '').replace(/^\s*(?:[:.)–—]|-(?=\s))?\s*/, '');
-  // In `**AC-1: Rounds up**` the emphasis goes on past the id.
-  const words = closed || !opening ? rest : rest.replace(opening, '');
-  return { id: id.replace(' ', '-'), text: words.trim() || id };
-}
-
-function sectionsNamed(name: RegExp, blocks: RootContent[]): RootContent[][] {
-  const sections: RootContent[][] = [];
-  let open: { depth: number; blocks: RootContent[] } | undefined;
+function sectionsNamed(isName: (name: string) => boolean, blocks: RootContent[]): Section[] {
+  const sections: Section[] = [];
+  let open: Section | undefined;
   for (const [index, block] of blocks.entries()) {
     const depth = depthOf(block);
-    if (open && depth !== undefined && depth <= open.depth && !hasOwnId(block)) open = undefined;
+    if (open && depth !== undefined && depth <= open.depth && !hasOwnId(block)) {
+      // A label straight after a label heads a group, and so may those that follow.
+      if (depth === LABEL_DEPTH && open.blocks.length === 0) open.depth--;
+      else open = undefined;
+    }
     if (open) open.blocks.push(block);
-    else if (depth !== undefined && opensSection(name, block, index)) {
+    else if (depth !== undefined && isName(nameOf(block, index))) {
       open = { depth, blocks: [] };
-      sections.push(open.blocks);
+      sections.push(open);
     }
   }
   return sections;
@@ -63,50 +52,65 @@ function sectionsNamed(name: RegExp, blocks: RootContent[]): RootContent[][] {
 
 function depthOf(block: RootContent): number | undefined {
   if (block.type === 'heading') return block.depth;
-  const isLabel = block.type === 'paragraph' && /^(\*\*[^\n*]{1,60}\*\*:?|[\w ]{1,30}:)$/.test(textOf(block));
-  return isLabel ? LABEL_DEPTH : undefined;
+  return block.type === 'paragraph' && LABEL.test(textOf(block)) ? LABEL_DEPTH : undefined;
 }
 
-/** A title such as "Fix the acceptance criteria parser" opens no section. */
-function opensSection(name: RegExp, block: RootContent, index: number): boolean {
-  const at = textOf(block)
-    .replace(/^\P{L}+/u, '')
-    .search(name);
-  const isTitle = block.type === 'heading' && block.depth === 1 && index === 0;
-  return isTitle ? at === 0 && textOf(block).length < 25 : at >= 0;
+/** A heading's words, without a remark in brackets. A title such as "Fix the acceptance criteria" names no section. */
+function nameOf(block: RootContent, index: number): string {
+  const words =
+    textOf(block)
+      .toLowerCase()
+      .replace(/\((?!acceptance)[^()]*\)/g, '')
+      .match(/\p{L}+/gu) ?? [];
+  const isTitle = index === 0 && block.type === 'heading' && block.depth === 1 && words.length > 2;
+  return isTitle ? '' : words.join(' ');
 }
 
-function hasOwnId(block: RootContent): boolean {
-  return (block.type === 'heading' || block.type === 'paragraph') && OWN_ID.test(textOf(block).replace(CHECKBOX, ''));
+function hasOwnId(block: RootContent | undefined): boolean {
+  return (block?.type === 'heading' || block?.type === 'paragraph') && startsWithId(textOf(block));
 }
 
-function criteriaIn(section: RootContent[]): string[] {
-  const criteria: string[] = [];
-  const prose: string[] = [];
-  // The heading or paragraph with an id, to which the blocks after it belong.
+/** Listed criteria, else the paragraphs that say in prose what is wanted. */
+function criteriaIn({ blocks }: Section): string[] {
+  const criteria: string[][] = [];
+  const prose: string[][] = [];
+  // The depth of the heading or paragraph with an id, to which the blocks after it belong.
   let owner: number | undefined;
-  for (const block of section) {
+  for (const block of blocks) {
     const depth = depthOf(block);
-    if (hasOwnId(block)) {
-      criteria.push(
-        ...textOf(block)
-          .split(/\n(?=\W{0,6}AC-?\w*\d)/)
-          .map(unwrapped),
-      );
-      owner = block.type === 'heading' ? block.depth : LABEL_DEPTH + 1;
-    } else if (owner !== undefined && (depth === undefined || depth > owner) && !listsOwnIds(block)) {
-      criteria.push([criteria.pop(), ...linesOf(block)].join('\n'));
-    } else {
-      owner = undefined;
-      if (block.type === 'list') criteria.push(...block.children.map((item) => itemLines(item).join('\n')));
-      else if (depth === undefined) prose.push(...linesOf(block));
+    const entries = entriesOf(block);
+    const inner = block.type === 'list' ? block.children.map((item) => item.children[0]) : [block];
+    if (owner !== undefined && (depth === undefined || depth > owner) && !inner.some(hasOwnId)) {
+      criteria.at(-1)?.push(linesOf(block).join('\n'));
+      continue;
     }
+    owner = hasOwnId(block) ? (depth ?? LABEL_DEPTH) : undefined;
+    for (const entry of entries) criteria.push([entry]);
+    if (entries.length === 0 && depth === undefined) prose.push(linesOf(block));
   }
-  return criteria.length > 0 ? criteria : prose;
+  return (criteria.length > 0 ? criteria : prose).map((parts) => parts.filter(Boolean).join('\n')).filter(Boolean);
 }
 
-function listsOwnIds(block: RootContent): boolean {
-  return block.type === 'list' && block.children.some(({ children: [first] }) => first && hasOwnId(first));
+/** The criteria that a block lists: as items, as rows of a table, or as lines that each begin with a bullet or an id. */
+function entriesOf(block: RootContent): string[] {
+  if (block.type === 'list') return block.children.map((item) => itemLines(item).join('\n'));
+  if (block.type !== 'paragraph' && block.type !== 'heading') return [];
+  const lines = textOf(block).split('\n');
+  if (TABLE_RULE.test(lines[1] ?? '')) return lines.slice(2).map(rowText);
+  const entries: string[] = [];
+  for (const line of lines) {
+    if (startsWithId(line) || (block.type === 'paragraph' && BULLET.test(line))) entries.push(line.replace(BULLET, ''));
+    else if (entries.length > 0) entries.push(`${entries.pop()} ${line}`);
+  }
+  return entries.map(unwrapped);
+}
+
+function rowText(row: string): string {
+  const cells = row
+    .split(/(?<!\\)\|/)
+    .map(unwrapped)
+    .filter(Boolean);
+  return cells.filter((cell, column) => column > 0 || !/^(\d+\.?|\[.?\])$/.test(cell)).join(' – ');
 }
 
 function linesOf(block: RootContent): string[] {
@@ -120,7 +124,7 @@ function listLines(list: List): string[] {
 }
 
 function itemLines(item: ListItem): string[] {
-  return item.children.flatMap(linesOf).map((line) => line.replace(CHECKBOX, ''));
+  return item.children.flatMap(linesOf).map(withoutCheckbox);
 }
 
 function unwrapped(text: string): string {

@@ -21,9 +21,9 @@ export function stemOf(path: string): string {
 /** `TASK-REV-6d41` of `TASK-REV-6d41-review-the-cache.md`, and `TASK-7` of `TASK-7-FINAL-REPORT.md`. */
 export function idInFileName(path: string): string | undefined {
   const parts = stemOf(path).split(/[_ ]/)[0]?.split('-') ?? [];
-  const slug = parts.findIndex((part) => !/^([A-Z\d.]+|(?=.*\d)[\da-f]{4}|[A-Z\d]*\d{3}[a-z])$/.test(part));
+  const slug = parts.findIndex((part) => !/^([A-Z\d.]+|(?=.*\d)[\da-f]{4,8}|[A-Z\d]*\d{3}[a-z])$/.test(part));
   const capitals = slug < 0 ? parts : parts.slice(0, slug);
-  const numbered = capitals.findLastIndex((part) => /\d/.test(part));
+  const numbered = capitals.findLastIndex((part) => /\d|^.$/.test(part));
   const id = (numbered > 0 ? capitals.slice(0, numbered + 1) : capitals).join('-');
   return /^(TASK-|[A-Z]+-.*\d)/.test(id) && isSafeId(id) ? id : undefined;
 }

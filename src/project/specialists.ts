@@ -26,8 +26,11 @@ interface Profile {
 
 interface Fit {
   profile: Profile;
-  score: number;
-  reason: string;
+  /** The keywords that the task has, and how much they weigh. */
+  keywords: string[];
+  weight: number;
+  /** The part of its stack that the project has. */
+  shared: string[];
 }
 
 const LONGEST_TEXT = 6000;
@@ -50,12 +53,12 @@ export function specialistsFor(root: string, manifest: Manifest | undefined, tas
   const specialists: Specialists = {};
   const prominence = prominenceIn(task);
   for (const seat of ['player', 'coach'] as const) {
-    const [best] = profiles
+    const fits = profiles
       .filter(({ phases }) => phases.some((phase) => PHASES[seat].includes(phase)))
-      .flatMap((profile) => fitOf(profile, stack, prominence) ?? [])
-      .sort((a, b) => b.score - a.score);
+      .flatMap((profile) => fitOf(profile, stack, prominence) ?? []);
+    const best = bestOf(fits);
     if (best) specialists[seat] = { name: best.profile.name, text: bounded(best.profile.body) };
-    const choice = best ? `${best.profile.name} (${best.reason})` : 'none fits, so it has the general guidance';
+    const choice = best ? `${best.profile.name} (${reasonFor(best)})` : 'none fits, so it has the general guidance';
     log.push({ level: 'info', text: `Specialist for the ${seat}: ${choice}.` });
   }
   return specialists;
@@ -111,14 +114,22 @@ function fitOf(profile: Profile, stack: Set<string>, prominence: (keyword: strin
   // Most tasks mention tests, which makes none of them a task about testing.
   const onlyTests = profile.phases.every((phase) => phase === 'testing');
   if (onlyTests && !keywords.some((keyword) => prominence(keyword) > 1)) return undefined;
+  return { profile, keywords, shared, weight: keywords.reduce((sum, keyword) => sum + prominence(keyword), 0) };
+}
 
-  const score = keywords.reduce(
-    (sum, keyword) => sum + prominence(keyword),
-    (2 * shared.length) / (profile.stack.length || 1),
+/** By keywords, else by stack, else the general one. Among several that only share the stack, a pick would be chance. */
+function bestOf(fits: Fit[]): Fit | undefined {
+  const score = ({ weight, shared }: Fit): number => weight + 2 * shared.length;
+  const [best, second] = fits.filter((fit) => score(fit) > 0).sort((a, b) => score(b) - score(a));
+  if (best && (best.weight > 0 || !second || score(second) < score(best))) return best;
+  return fits.find(
+    ({ profile, weight }) => weight > 0 || profile.keywords.length === 0 || GENERAL_NAME.test(profile.name),
   );
-  if (score > 0) return { profile, score, reason: `matches ${[...new Set([...shared, ...keywords])].join(', ')}` };
-  const isGeneral = profile.stack.length === 0 && (profile.keywords.length === 0 || GENERAL_NAME.test(profile.name));
-  return isGeneral ? { profile, score: 0, reason: 'the general one' } : undefined;
+}
+
+function reasonFor({ shared, keywords }: Fit): string {
+  const matches = new Set([...shared, ...keywords]);
+  return matches.size > 0 ? `matches ${[...matches].join(', ')}` : 'the general one';
 }
 
 /** Cut between paragraphs, and never inside a code fence. */
