@@ -38,7 +38,13 @@ export function startCli(cwd: string, home: string, args: string[], env = {}) {
  * can use nothing from the test but `tools.data`; see scripted-agent.mjs for the tools. Returning nothing approves,
  * or says done.
  */
-export function scriptedProject({ files, script, data = {}, config = {}, name = undefined }: { files: Files } & Record<string, unknown>) {
+export function scriptedProject({
+  files,
+  script,
+  data = {},
+  config = {},
+  name = undefined,
+}: { files: Files } & Record<string, unknown>) {
   const root = createRepository(files, name);
   const folder = dirname(root);
   const [home, agentFolder] = [join(folder, 'home'), join(folder, 'agent')];
@@ -48,8 +54,16 @@ export function scriptedProject({ files, script, data = {}, config = {}, name = 
     writeFiles(root, { 'autobuild.yaml': JSON.stringify(settings) });
   };
   const rescript = (next) =>
-    writeFiles(agentFolder, { 'script.mjs': `export const data = ${JSON.stringify(data)};\nexport const script = ${next};\n` });
-  const lines = (file) => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line)) : []);
+    writeFiles(agentFolder, {
+      'script.mjs': `export const data = ${JSON.stringify(data)};\nexport const script = ${next};\n`,
+    });
+  const lines = (file) =>
+    existsSync(file)
+      ? readFileSync(file, 'utf8')
+          .split('\n')
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      : [];
   writeFiles(home, { '.keep': '' });
   configure(config);
   rescript(script);

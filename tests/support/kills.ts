@@ -6,10 +6,18 @@ const PRELOAD = new URL('kill-at.mjs', import.meta.url).href;
  * Runs `args` again and again with `--resume`, killing it at each `next()`, until it ends by itself. A point is
  * counted from the start of each invocation; see kill-at.mjs.
  */
-export async function killUntilDone(project, args: string[], next: (kills: number) => { at: number; delayMs?: number }) {
+export async function killUntilDone(
+  project,
+  args: string[],
+  next: (kills: number) => { at: number; delayMs?: number },
+) {
   for (let kills = 0; kills < 300; kills++) {
     const { at, delayMs } = next(kills);
-    const env = { NODE_OPTIONS: `--import=${PRELOAD}`, KILL_AT: String(at), KILL_DELAY_MS: delayMs ? String(delayMs) : '' };
+    const env = {
+      NODE_OPTIONS: `--import=${PRELOAD}`,
+      KILL_AT: String(at),
+      KILL_DELAY_MS: delayMs ? String(delayMs) : '',
+    };
     const result = await project.start([...args, '--resume'], { env }).ended;
     if (result.code !== null) return { ...result, kills };
   }
@@ -17,7 +25,10 @@ export async function killUntilDone(project, args: string[], next: (kills: numbe
 }
 
 export function seededKills(seed: number, { most, longestDelayMs }) {
-  const kill = fc.record({ at: fc.integer({ min: 2, max: most }), delayMs: fc.integer({ min: 0, max: longestDelayMs }) });
+  const kill = fc.record({
+    at: fc.integer({ min: 2, max: most }),
+    delayMs: fc.integer({ min: 0, max: longestDelayMs }),
+  });
   const plan = fc.sample(fc.noBias(kill), { seed, numRuns: 300 });
   return (kills: number) => plan[kills];
 }

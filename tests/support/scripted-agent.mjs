@@ -22,11 +22,17 @@ function write(files) {
 }
 
 function approve(changes = {}) {
-  const file = fs.readdirSync('.', { withFileTypes: true }).find((entry) => entry.isFile() && !entry.name.startsWith('.'));
+  const file = fs
+    .readdirSync('.', { withFileTypes: true })
+    .find((entry) => entry.isFile() && !entry.name.startsWith('.'));
   const output = {
     decision: 'approve',
     summary: 'Fine.',
-    criteria: request.criteria.map(({ id }) => ({ id, met: true, evidence: [{ kind: 'file', ref: `${file?.name}:1` }] })),
+    criteria: request.criteria.map(({ id }) => ({
+      id,
+      met: true,
+      evidence: [{ kind: 'file', ref: `${file?.name}:1` }],
+    })),
     answers: request.questions.map(({ id }) => ({ id, justified: true, reason: 'As the task asks.' })),
     scores: request.dimensions.map(({ name, max }) => ({ name, value: max })),
     ...changes,
@@ -39,7 +45,8 @@ function done(files = {}, changes = {}) {
   return { output: { status: 'done', summary: 'All done.', ...changes }, costUsd: 0.01 };
 }
 
-const feedback = (message) => approve({ decision: 'feedback', summary: message, issues: [{ severity: 'important', message }] });
+const feedback = (message) =>
+  approve({ decision: 'feedback', summary: message, issues: [{ severity: 'important', message }] });
 const nth = earlier.filter(({ role, item }) => role === request.role && item === request.item).length + 1;
 const reply = await script(request, { fs, write, sleep, approve, feedback, done, data, earlier, nth, folder });
 console.log(JSON.stringify(reply ?? (request.role === 'coach' ? approve() : done())));

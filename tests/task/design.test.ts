@@ -8,10 +8,14 @@ const script = ({ role, turn }, { done, approve, data, nth }) => {
   if (role === 'player') return done(data.good);
   if (role === 'coach') {
     const issues = [{ severity: 'important', message: 'Reuse add.' }];
-    return turn === 0 && data.score ? approve({ decision: 'feedback', issues, scores: [{ name: 'architecture', value: data.score }] }) : undefined;
+    return turn === 0 && data.score
+      ? approve({ decision: 'feedback', issues, scores: [{ name: 'architecture', value: data.score }] })
+      : undefined;
   }
   const questions = [{ question: 'What about strings?', assumption: 'Numbers only.' }];
-  return { output: { questions, plan: `Plan number ${nth}.`, files: data.planned ?? Object.keys(data.good), complexity: 8 } };
+  return {
+    output: { questions, plan: `Plan number ${nth}.`, files: data.planned ?? Object.keys(data.good), complexity: 8 },
+  };
 };
 
 test('a task file is designed first; the player gets the plan, and assumptions reach the summary', async () => {
@@ -29,7 +33,11 @@ test('a task file is designed first; the player gets the plan, and assumptions r
 });
 
 test('a failing plan is revised once, and planned files left untouched become a question', async () => {
-  const project = taskProject({ script, files: FEATURE, data: { score: 59, planned: ['src/double.js', 'src/add.js'] } });
+  const project = taskProject({
+    script,
+    files: FEATURE,
+    data: { score: 59, planned: ['src/double.js', 'src/add.js'] },
+  });
   await project.run(...ARGS);
   expect(project.steps()).toEqual(['design 0', 'review 0', 'design 0', 'implement 1', 'review 1']);
   const [, , revision, player, coach] = project.calls();

@@ -14,7 +14,10 @@ test('a test that is red on the base is named once, and does not count', async (
 });
 
 test('a test runner that is not installed stops the player at once, and uses no turn', async () => {
-  const project = taskProject({ config: { commands: { test: 'no-such-runner' } }, script: (_, { sleep }) => sleep(600_000) });
+  const project = taskProject({
+    config: { commands: { test: 'no-such-runner' } },
+    script: (_, { sleep }) => sleep(600_000),
+  });
   const { code, json } = await project.task();
   expect([code, json.outcome, json.turns]).toEqual([2, 'error', 0]);
   expect(json.message).toContain('no-such-runner');
@@ -36,10 +39,16 @@ test('an agent that crashes after writing good code, or never exits, has its wor
 });
 
 test('a 300 KB task in a path with spaces and accents, with signing, a failing hook and no identity', async () => {
-  const project = taskProject({ name: 'mon projet é', files: { [TASK_FILE]: `${TASK}\n## Notes\n\n${'Some detail. '.repeat(24_000)}THE END\n` } });
+  const project = taskProject({
+    name: 'mon projet é',
+    files: { [TASK_FILE]: `${TASK}\n## Notes\n\n${'Some detail. '.repeat(24_000)}THE END\n` },
+  });
   project.git('config', 'commit.gpgsign', 'true');
   project.git('config', 'gpg.program', '/no/such/signer');
-  writeFiles(project.root, { '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n', '.git/hooks/post-checkout': '#!/bin/sh\nexit 1\n' });
+  writeFiles(project.root, {
+    '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n',
+    '.git/hooks/post-checkout': '#!/bin/sh\nexit 1\n',
+  });
   expect((await project.task()).json.outcome).toBe('approved');
   expect(project.calls()[0].prompt).toContain('THE END');
 });
@@ -63,9 +72,19 @@ test('the snapshot is right when the player commits, switches branch and ticks i
 
 test("an uncommitted task runs, and the user's staged, dirty and untracked files are unchanged", async () => {
   const project = taskProject({ files: { [TASK_FILE]: null, 'notes.txt': 'one\n' } });
-  writeFiles(project.root, { [TASK_FILE]: TASK, 'staged.txt': 'staged\n', 'notes.txt': 'two\n', 'loose.txt': 'loose\n' });
+  writeFiles(project.root, {
+    [TASK_FILE]: TASK,
+    'staged.txt': 'staged\n',
+    'notes.txt': 'two\n',
+    'loose.txt': 'loose\n',
+  });
   project.git('add', 'staged.txt');
-  const state = () => [project.git('status', '--porcelain'), project.git('diff', 'HEAD'), project.git('symbolic-ref', 'HEAD'), project.read('.git/config')];
+  const state = () => [
+    project.git('status', '--porcelain'),
+    project.git('diff', 'HEAD'),
+    project.git('symbolic-ref', 'HEAD'),
+    project.read('.git/config'),
+  ];
   const before = state();
   const { json, stderr } = await project.task();
   expect(json.outcome).toBe('approved');
@@ -90,7 +109,8 @@ test.skipIf(missingSandbox())("a player cannot write into the user's checkout", 
 });
 
 test('started in a package of a monorepo, agents and commands run there and imports resolve in the worktree', async () => {
-  const manifest = (name, more = {}) => JSON.stringify({ name, version: '1.0.0', type: 'module', main: 'index.js', ...more });
+  const manifest = (name, more = {}) =>
+    JSON.stringify({ name, version: '1.0.0', type: 'module', main: 'index.js', ...more });
   const project = taskProject({
     config: { commands: {} },
     files: {
@@ -112,12 +132,20 @@ test('started in a package of a monorepo, agents and commands run there and impo
   const { json } = await project.start(['task', 'TASK-001', '--json', '--no-pre-loop', '--no-sandbox'], { cwd }).ended;
   expect(json).toMatchObject({ outcome: 'approved', agentCalls: 2 });
   expect(project.calls()[0].cwd).toBe(join(project.worktree, 'packages/a'));
-  expect(project.changed()).toEqual(['packages/a/src/double.js', 'packages/a/test/double.test.js', 'packages/b/index.js']);
+  expect(project.changed()).toEqual([
+    'packages/a/src/double.js',
+    'packages/a/test/double.test.js',
+    'packages/b/index.js',
+  ]);
 });
 
 test('an ignored .env and a submodule are present, and the secret is in no commit, saved file or prompt', async () => {
   const secret = ['s3cr3t', 'v4lue', '9f8e7d6c'].join('-');
-  const needs = nodeTest('has what it needs', 'add', "assert.match(fs.readFileSync('.env', 'utf8') + fs.readFileSync('vendor/lib/lib.txt'), /TOKEN.*\\nlibrary/)");
+  const needs = nodeTest(
+    'has what it needs',
+    'add',
+    "assert.match(fs.readFileSync('.env', 'utf8') + fs.readFileSync('vendor/lib/lib.txt'), /TOKEN.*\\nlibrary/)",
+  );
   const leaks = nodeTest('leaks', 'add', "assert.fail(fs.readFileSync('.env', 'utf8'))");
   const withFs = (source) => `import fs from 'node:fs';\n${source}`;
   const project = taskProject({
@@ -129,7 +157,15 @@ test('an ignored .env and a submodule are present, and the secret is in no commi
       return purpose === 'fix' ? done({ 'test/leaks.test.js': null }) : undefined;
     },
   });
-  project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', createRepository({ 'lib.txt': 'library\n' }), 'vendor/lib');
+  project.git(
+    '-c',
+    'protocol.file.allow=always',
+    'submodule',
+    'add',
+    '-q',
+    createRepository({ 'lib.txt': 'library\n' }),
+    'vendor/lib',
+  );
   commitFiles(project.root, { '.env': `API_TOKEN=${secret}\n` });
 
   const { json, text } = await project.task();
@@ -137,13 +173,19 @@ test('an ignored .env and a submodule are present, and the secret is in no commi
   expect(project.steps()).toEqual(['implement 1', 'fix 1', 'review 1']);
   expect(project.calls()[1].prompt).toContain('API_TOKEN=');
   expect(project.changed()).not.toContain('.env');
-  const files = [join(project.root, '.guardkit/runs'), project.home].flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }));
-  const saved = files.filter((entry) => entry.isFile()).map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
+  const files = [join(project.root, '.guardkit/runs'), project.home].flatMap((folder) =>
+    readdirSync(folder, { recursive: true, withFileTypes: true }),
+  );
+  const saved = files
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
   expect([...saved, text, JSON.stringify(project.calls())].filter((content) => content.includes(secret))).toEqual([]);
 });
 
 test("an agent's escape sequences do not reach the terminal", async () => {
-  const project = taskProject({ script: (_, { done }) => done({}, { status: 'blocked', summary: 'a\u001b]0;title\u0007b\u001b[2Jc\u009b1m\rd' }) });
+  const project = taskProject({
+    script: (_, { done }) => done({}, { status: 'blocked', summary: 'a\u001b]0;title\u0007b\u001b[2Jc\u009b1m\rd' }),
+  });
   const { stderr } = await project.task();
   expect(stderr).toContain('player says blocked');
   expect(stderr.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);

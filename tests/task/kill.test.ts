@@ -26,7 +26,9 @@ test('killed at every step boundary, a run makes each agent call once', { timeou
   // Each invocation gets one point further than the last, until something is recorded that it need not do again.
   let [at, recorded] = [0, 0];
   const result = await killUntilDone(project, ARGS, () => {
-    const now = project.journal('TASK-001').filter(({ type }) => type === 'step.finished' || type === 'step.progressed').length;
+    const now = project
+      .journal('TASK-001')
+      .filter(({ type }) => type === 'step.finished' || type === 'step.progressed').length;
     [at, recorded] = [now > recorded ? 4 : at + 1, now];
     return { at };
   });

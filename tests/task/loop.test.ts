@@ -48,7 +48,9 @@ test('a false done is fixed inside the turn, and the next turn starts from the f
   const project = taskProject({
     script: ({ role, purpose, turn }, { done, feedback, data }) => {
       if (role === 'coach') return turn === 1 ? feedback('Name the parameter better.') : undefined;
-      return purpose === 'implement' && turn === 1 ? done(data.bad, { notes: 'Tests use node:test.' }) : done(data.good);
+      return purpose === 'implement' && turn === 1
+        ? done(data.bad, { notes: 'Tests use node:test.' })
+        : done(data.good);
     },
   });
   const { json } = await project.task();
@@ -63,16 +65,23 @@ test('a false done is fixed inside the turn, and the next turn starts from the f
 });
 
 test('a player that changes nothing is never reviewed, stalls, and leaves a report', async () => {
-  const project = taskProject({ script: () => undefined, files: { [TASK_FILE]: TASK.replace('chore', 'chore\nimplementation_mode: direct') } });
+  const project = taskProject({
+    script: () => undefined,
+    files: { [TASK_FILE]: TASK.replace('chore', 'chore\nimplementation_mode: direct') },
+  });
   const { code, json } = await project.task();
 
   expect([code, json.outcome, json.turns]).toEqual([2, 'stalled', 3]);
   expect(project.steps()).toEqual(['implement 1', 'implement 2', 'implement 3']);
-  expect(project.read('.guardkit/runs/TASK-001/report.md')).toMatch(/What blocks it[\s\S]*What was tried[\s\S]*What to try next/);
+  expect(project.read('.guardkit/runs/TASK-001/report.md')).toMatch(
+    /What blocks it[\s\S]*What was tried[\s\S]*What to try next/,
+  );
 });
 
 test('failing tests are not approved in any mode, whatever the coach would say', async () => {
-  const project = taskProject({ script: ({ role }, { done, data }) => (role === 'player' ? done(data.bad) : undefined) });
+  const project = taskProject({
+    script: ({ role }, { done, data }) => (role === 'player' ? done(data.bad) : undefined),
+  });
   for (const mode of ['tdd', 'standard', 'bdd']) {
     const { code, json } = await project.task('--mode', mode, '--max-turns', '1', '--fresh');
     expect([code, json.outcome]).toEqual([2, 'max_turns']);
@@ -86,8 +95,13 @@ test('a coach that rambles, breaks off or cites what does not exist is asked aga
       if (role === 'player') return done(data.good);
       if (nth === 1) return { output: 'Looks good to me!' };
       if (nth === 2) process.exit(1);
-      const cite = (kind, ref) => approve({ criteria: criteria.map(({ id }) => ({ id, met: true, evidence: [{ kind, ref }] })) });
-      return nth === 3 ? cite('file', 'src/double.js:400') : nth === 4 ? cite('test', 'triples') : cite('test', 'doubles');
+      const cite = (kind, ref) =>
+        approve({ criteria: criteria.map(({ id }) => ({ id, met: true, evidence: [{ kind, ref }] })) });
+      return nth === 3
+        ? cite('file', 'src/double.js:400')
+        : nth === 4
+          ? cite('test', 'triples')
+          : cite('test', 'doubles');
     },
   });
   const first = await project.task();
@@ -115,7 +129,8 @@ test('a usage limit is waited out visibly, and output that only mentions one is 
 test('bad credentials end the run with exit 1 and are not replayed', async () => {
   const project = taskProject({
     script: ({ role }, { done, data, nth }) => {
-      if (role === 'player') return nth === 1 ? { error: { kind: 'auth', message: 'Please log in.' } } : done(data.good);
+      if (role === 'player')
+        return nth === 1 ? { error: { kind: 'auth', message: 'Please log in.' } } : done(data.good);
     },
   });
   const refused = await project.task();
@@ -126,7 +141,8 @@ test('bad credentials end the run with exit 1 and are not replayed', async () =>
 
 test('a blocked player ends the run with its alternatives and its work', async () => {
   const project = taskProject({
-    script: (_, { done, data }) => done(data.bad, { status: 'blocked', summary: 'The criteria contradict.', alternatives: ['Drop AC-2.'] }),
+    script: (_, { done, data }) =>
+      done(data.bad, { status: 'blocked', summary: 'The criteria contradict.', alternatives: ['Drop AC-2.'] }),
   });
   const { code, json, stderr } = await project.task();
   expect([code, json.outcome, json.agentCalls]).toEqual([2, 'blocked', 1]);
@@ -139,7 +155,11 @@ test('a budget stops the run, and a larger one goes on without repeating a call'
   const stopped = await project.task('--budget', '0.01');
   expect([stopped.code, stopped.json.outcome, stopped.json.agentCalls]).toEqual([2, 'budget', 1]);
   expect((await project.task('--resume')).json.outcome).toBe('budget');
-  expect((await project.task('--resume', '--budget', '1')).json).toMatchObject({ outcome: 'approved', agentCalls: 2, costUsd: 0.02 });
+  expect((await project.task('--resume', '--budget', '1')).json).toMatchObject({
+    outcome: 'approved',
+    agentCalls: 2,
+    costUsd: 0.02,
+  });
 });
 
 test('an agent that reports no cost is budgeted in calls, and its cost is not shown as 0', async () => {
@@ -159,7 +179,14 @@ test('ablation takes one turn and shows what the gates would have said', async (
 
 test('a sentence is a task, with no design phase', async () => {
   const project = taskProject();
-  const { json, stderr } = await project.run('task', 'Add a function that doubles', '--json', '--no-sandbox', '--type', 'chore');
+  const { json, stderr } = await project.run(
+    'task',
+    'Add a function that doubles',
+    '--json',
+    '--no-sandbox',
+    '--type',
+    'chore',
+  );
   expect(json.outcome).toBe('approved');
   expect(stderr).toContain(`Starting ${json.id}`);
   expect(project.steps()).toEqual(['implement 1', 'review 1']);
