@@ -61,7 +61,7 @@ async function exchange(
 
   const line = lastLine();
   const reply = asReply(line);
-  if (reply) return interpret(reply, call, supervisor);
+  if (reply) return interpret(reply, call);
   const cause = line ? `its last line is not a reply: ${oneLine(line)}` : 'it printed no reply';
   return { ending: 'broken', problem: describeExit(exitCode, [cause, errors()].filter(Boolean).join('\n')) };
 }
@@ -92,8 +92,9 @@ function asReply(line: string): Reply | undefined {
   return isRecord(value) && ('output' in value || isRecord(value.error)) ? value : undefined;
 }
 
-function interpret({ output, error, costUsd }: Reply, call: AgentCall, supervisor: Supervisor): AgentReply {
-  supervisor.spend({ costUsd: amount(costUsd) });
+function interpret({ output, error, costUsd }: Reply, call: AgentCall): AgentReply {
+  const cost = amount(costUsd);
+  if (cost !== undefined) call.onUsage({ costUsd: cost });
   if (!isRecord(error)) return { ending: 'finished', output };
   const message = oneLine(String(error.message ?? 'it gave no reason'), 1000);
   if (error.kind === 'auth')

@@ -49,7 +49,13 @@ for await (const line of createInterface({ input: process.stdin })) {
 async function setUp(program: Program, moves: Move[], options: { sandbox?: boolean } = {}) {
   const model = await startModelServer(...moves);
   // As if started from another agent's shell.
-  const env = { ...program.env(model.url), CLAUDECODE: '1', CLAUDE_CODE_ENTRYPOINT: 'cli', CODEX_SANDBOX: 'seatbelt' };
+  const env = {
+    ...program.env(model.url),
+    ...model.offline,
+    CLAUDECODE: '1',
+    CLAUDE_CODE_ENTRYPOINT: 'cli',
+    CODEX_SANDBOX: 'seatbelt',
+  };
   const calls = await setUpCalls({ env, ...options });
   const call = (changes = {}) => calls.call(program.spec(model.url), changes);
   return { ...calls, model, call, said: () => model.requests.map(({ text }) => text).join('\n') };
@@ -141,7 +147,7 @@ describe.each([CLAUDE, CODEX, OPENCODE])('$name', (program) => {
   );
 
   test('a rate limit is a fault that says how long to wait', async () => {
-    const { call } = await setUp(program, [{ status: 429, retryAfter: 120 }]);
+    const { call } = await setUp(program, [{ status: 429, headers: { 'retry-after': '120' } }]);
     await expect(call()).rejects.toMatchObject({ kind: 'rate_limit', retryAfterSeconds: 120 });
   });
 

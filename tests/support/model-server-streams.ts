@@ -16,10 +16,13 @@ interface Offered {
   tools?: Offered[];
 }
 
-export function toolsIn(body: { tools?: Offered[] }): Tool[] {
-  return (body.tools ?? []).flatMap(({ type, name, tools }) =>
-    tools ? tools.map((tool) => ({ name: `${tool.name}`, namespace: name })) : { name: `${name ?? type}` },
-  );
+export function toolsIn(body: { tools?: Offered[]; input?: Offered[] }): Tool[] {
+  // Codex offers some models their tools among the input.
+  return [body, ...(body.input ?? [])]
+    .flatMap(({ tools }) => tools ?? [])
+    .flatMap(({ type, name, tools }) =>
+      tools ? tools.map((tool) => ({ name: `${tool.name}`, namespace: name })) : { name: `${name ?? type}` },
+    );
 }
 
 const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll('-', '')}`;
@@ -59,20 +62,25 @@ export function messagesStream(block: Block, model: string) {
 
 export function responsesStream(block: Block, model: string) {
   const response = { id: newId('resp'), model, created_at: 0 };
-  const item =
-    'text' in block
-      ? { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text: block.text }] }
-      : {
-          type: 'function_call',
-          id: newId('fc'),
-          call_id: newId('call'),
-          name: block.name,
-          namespace: block.namespace,
-          arguments: JSON.stringify(block.input),
-        };
+  const item = responsesItem(block);
   return [
     { type: 'response.created', response },
     { type: 'response.output_item.done', output_index: 0, item },
     { type: 'response.completed', response: { ...response, usage: { ...usage, total_tokens: TOKENS_PER_REQUEST } } },
   ];
+}
+
+function responsesItem(block: Block) {
+  if ('text' in block)
+    return {
+      type: 'message',
+      id: newId('msg'),
+      role: 'assistant',
+      content: [{ type: 'output_text', text: block.text }],
+    };
+  const { name, namespace, input } = block;
+  const call = { id: newId('fc'), call_id: newId('call'), name, namespace };
+  return typeof input === 'string'
+    ? { ...call, type: 'custom_tool_call', input }
+    : { ...call, type: 'function_call', arguments: JSON.stringify(input) };
 }

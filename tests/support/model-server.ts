@@ -15,7 +15,7 @@ export type Move =
   | { tool: RegExp; input: object }
   | { result: unknown }
   | { say: string }
-  | { status: number; message?: string; retryAfter?: number }
+  | { status: number; headers?: Record<string, string>; error?: object }
   | { hang: true };
 
 export interface ModelRequest {
@@ -37,7 +37,7 @@ export async function startModelServer(...moves: (Move | ((request: ModelRequest
 
   const server = createServer(async (incoming, response) => {
     const raw = await text(incoming);
-    const stream = /\/(messages|responses)(\?|$)/.exec(incoming.url ?? '')?.[1];
+    const stream = /\/(messages|responses|invoke[\w-]*)(\?|$)/.exec(incoming.url ?? '')?.[1];
     if (!stream) return void response.writeHead(404).end();
     const body = JSON.parse(raw);
     const tools = toolsIn(body);
@@ -62,17 +62,20 @@ export async function startModelServer(...moves: (Move | ((request: ModelRequest
     if ('status' in move) sendError(response, move);
     else if (!('hang' in move)) send(blockFor(move, tools));
   });
+  // Codex tries a WebSocket first, and this answer makes it go on over HTTP at once.
+  server.on('upgrade', (_, socket) => socket.end('HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url,
     requests,
     sideRequests: () => sideRequests,
     close,
-    /** Replaces the moves that are left. */
-    play: (...next: typeof moves) => void moves.splice(0, moves.length, ...next),
+    /** As a proxy it refuses everything, so no program under test reaches another host. */
+    offline: { HTTPS_PROXY: url },
   };
 }
 
@@ -85,18 +88,14 @@ function blockFor(move: Exclude<Move, { status: number } | { hang: true }>, tool
     const tool = find(/^StructuredOutput$|submit_result$/);
     return tool ? { ...tool, input: move.result } : { text: JSON.stringify(move.result) };
   }
-  const codex = find(/^exec_command$/);
+  const codex = find(/^exec(_command)?$/);
   if (codex) {
-    if ('write' in move) {
-      const lines = move.content.replace(/\n$/, '').replace(/^/gm, '+');
-      return {
-        ...codex,
-        input: {
-          cmd: `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${move.write}\n${lines}\n*** End Patch\nPATCH`,
-        },
-      };
-    }
-    return { ...codex, input: { cmd: 'run' in move ? move.run : `cat ${move.read}` } };
+    const input = { cmd: asShellCommand(move) };
+    // Its newer models reach every tool through a script.
+    return {
+      ...codex,
+      input: codex.name === 'exec' ? `text(await tools.exec_command(${JSON.stringify(input)}))` : input,
+    };
   }
   const claude = find(/^Read$/);
   if ('run' in move) return { name: claude ? 'Bash' : 'bash', input: { command: move.run, description: 'Run it' } };
@@ -105,18 +104,20 @@ function blockFor(move: Exclude<Move, { status: number } | { hang: true }>, tool
   return { name: claude ? 'Write' : 'write', input: { ...path, content: move.content } };
 }
 
+function asShellCommand(move: Extract<Move, { run: string } | { read: string } | { write: string }>) {
+  if ('run' in move) return move.run;
+  if ('read' in move) return `cat ${move.read}`;
+  const lines = move.content.replace(/\n$/, '').replace(/^/gm, '+');
+  return `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${move.write}\n${lines}\n*** End Patch\nPATCH`;
+}
+
 function sendEvents(response: ServerResponse, events: { type: string }[]) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
 }
 
-function sendError(response: ServerResponse, { status, message, retryAfter }: Extract<Move, { status: number }>) {
-  const type =
-    { 401: 'authentication_error', 429: 'rate_limit_error', 529: 'overloaded_error' }[status] ??
-    'invalid_request_error';
-  response.writeHead(status, {
-    'content-type': 'application/json',
-    ...(retryAfter !== undefined && { 'retry-after': retryAfter }),
-  });
-  response.end(JSON.stringify({ type: 'error', error: { type, message: message ?? `scripted ${type}` } }));
+function sendError(response: ServerResponse, { status, headers, error }: Extract<Move, { status: number }>) {
+  const type = { 401: 'authentication_error', 429: 'rate_limit_error', 529: 'overloaded_error' }[status] ?? 'api_error';
+  response.writeHead(status, { 'content-type': 'application/json', ...headers });
+  response.end(JSON.stringify({ type: 'error', error: { type, message: `scripted ${type}`, ...error } }));
 }

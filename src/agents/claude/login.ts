@@ -94,7 +94,7 @@ export async function openLogin(
   }
   const file = join(configFolder(), '.credentials.json');
   // On macOS the login is in the keychain, under a name made from the user's own configuration folder.
-  if (process.platform === 'darwin' && !existsSync(file))
+  if (login.stored && process.platform === 'darwin' && !existsSync(file))
     return { env: { ...login.env, CLAUDE_SECURESTORAGE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '' } };
   if (login.stored)
     lendLogin(supervisor, file, join(home, '.credentials.json'), ({ claudeAiOauth }) => ({ claudeAiOauth }));

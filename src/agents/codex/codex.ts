@@ -16,7 +16,7 @@ import { describeExit, isRecord, jsonAnswerIn, parseJson, recordStream } from '.
 import { type Supervisor, supervise, wholePrompt } from '../supervise.ts';
 import { configFor } from './config.ts';
 import { findLogin, openLogin } from './login.ts';
-import { findRollout, followRollout } from './rollout.ts';
+import { findRollout, followRollout, type Rollout } from './rollout.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 
 const SDK = '@openai/codex-sdk';
@@ -56,23 +56,24 @@ async function run(call: AgentCall, spec: Spec, supervisor: Supervisor): Promise
   const sdk = await findSdk();
   const login = findLogin(spec.baseUrl);
   const home = freshHome(call);
-  const { config, apiKey, relay } = await openLogin(login, home, supervisor);
+  const { config, env, relay } = await openLogin(login, home, supervisor);
   writeAfresh(join(home, 'config.toml'), stringify({ ...config, ...configFor(call) }));
 
   const ask = ({ conversation, text }: { conversation?: string; text: string }): Promise<Turn> => {
-    const readRollout = followRollout(home, supervisor, conversation);
-    const host = startHost(call, sdk, home, supervisor);
+    const rollout = followRollout(home, supervisor, conversation);
+    const host = startHost(call, { sdk, home, env }, supervisor);
     const threadOptions = { model: spec.model, workingDirectory: call.checkout.cwd, skipGitRepoCheck: true };
     const outputSchema = strictSchema(call.schema);
-    host.stdin.end(JSON.stringify({ sdk, options: { apiKey }, threadOptions, conversation, text, outputSchema }));
-    return followEvents(host, call, supervisor, readRollout);
+    host.stdin.end(JSON.stringify({ sdk, threadOptions, conversation, text, outputSchema }));
+    return followEvents(host, call, supervisor, rollout);
   };
   let turn = call.followUp && findRollout(home, call.followUp.conversation) ? await ask(call.followUp) : undefined;
   if (!turn?.conversation) turn = await ask({ text: wholePrompt(call.prompt) });
 
   if (turn.completed) return { ending: 'finished', output: withoutAddedNulls(jsonAnswerIn(turn.answer), call.schema) };
   const failure = turn.failure ? failureIn(turn.failure) : undefined;
-  const fault = relay?.fault() ?? (failure && faultFor(failure, login.account));
+  const fault =
+    relay?.fault() ?? (failure && faultFor({ ...failure, retryAfterSeconds: turn.retryAfterSeconds }, login.account));
   if (fault) throw fault;
   return { ending: 'broken', problem: turn.failure ?? turn.exit };
 }
@@ -85,12 +86,16 @@ function freshHome(call: AgentCall): string {
   return home;
 }
 
-function startHost(call: AgentCall, sdk: string, home: string, supervisor: Supervisor): RunningProcess {
+function startHost(
+  call: AgentCall,
+  { sdk, home, env }: { sdk: string; home: string; env: NodeJS.ProcessEnv },
+  supervisor: Supervisor,
+): RunningProcess {
   const host = packageFile('assets', 'codex-host.mjs');
   const packages = fileURLToPath(sdk).replace(/(?<=\/node_modules)\/.*/, '');
   return call.checkout.start([process.execPath, host], {
     ...grantsFor(call, [dirname(host), dirname(process.execPath), packages], [home]),
-    env: { ...agentEnvironment(call), CODEX_HOME: home },
+    env: { ...agentEnvironment(call), ...env, CODEX_HOME: home },
     signal: supervisor.signal,
   });
 }
@@ -101,17 +106,18 @@ interface Turn {
   completed?: boolean;
   failure?: string;
   exit?: string;
+  retryAfterSeconds?: number;
 }
 
 async function followEvents(
   host: RunningProcess,
   call: AgentCall,
   supervisor: Supervisor,
-  readRollout: (conversation: string) => void,
+  rollout: Rollout,
 ): Promise<Turn> {
   const turn: Turn = { answer: '' };
   const errors = recordStream(host.stderr, supervisor.record);
-  const catchUp = (): void => void (turn.conversation && readRollout(turn.conversation));
+  const catchUp = (): void => void (turn.conversation && rollout.catchUp(turn.conversation));
   const timer = setInterval(catchUp, ROLLOUT_POLL_MS);
   supervisor.afterwards(async () => {
     clearInterval(timer);
@@ -131,7 +137,7 @@ async function followEvents(
   }
   const { exitCode } = await host.exited;
   catchUp();
-  return { ...turn, exit: describeExit(exitCode, errors()) };
+  return { ...turn, exit: describeExit(exitCode, errors()), retryAfterSeconds: rollout.secondsToReset() };
 }
 
 function showItem(item: ThreadItem, call: AgentCall): void {

@@ -6,6 +6,7 @@ const OFF = [
   'browser_use',
   'computer_use',
   'daemon_auto_start',
+  'enable_request_compression',
   'goals',
   'hooks',
   'image_generation',
@@ -21,9 +22,10 @@ const OFF = [
 /** The config.toml of one call. */
 export function configFor(call: AgentCall): Record<string, unknown> {
   const { root, cwd } = call.checkout;
+  // Codex would otherwise keep a server's tools behind a search, and its variables from it.
   const servers = (call.mcpServers ?? []).map(({ name, command: [command, ...args] }) => [
     name,
-    { command, args, required: true, env_vars: Object.keys(call.checkout.env) },
+    { command, args, required: true, omit_tools_from: ['deferred'], env_vars: Object.keys(call.checkout.env) },
   ]);
   return {
     // Our sandbox is around it, and its own does not start inside another.

@@ -10,7 +10,14 @@ import { isRecord } from '../streams.ts';
 import type { Supervisor } from '../supervise.ts';
 
 const REMEDY = 'Run `codex login`, or set CODEX_API_KEY.';
-const PREFERENCES = ['model', 'model_reasoning_effort', 'model_context_window', 'service_tier', 'chatgpt_base_url'];
+const PREFERENCES = [
+  'model',
+  'model_reasoning_effort',
+  'model_context_window',
+  'service_tier',
+  'chatgpt_base_url',
+  'openai_base_url',
+];
 
 type Config = Record<string, unknown>;
 
@@ -21,6 +28,8 @@ export interface Login {
   /** Absent for a ChatGPT login, which the program renews by itself. */
   upstream?: Upstream;
   provider?: Config;
+  /** The variable that holds the key, which the user's own provider may give any name. */
+  variable?: string;
 }
 
 export function findLogin(baseUrl: string | undefined): Login {
@@ -32,8 +41,10 @@ export function findLogin(baseUrl: string | undefined): Login {
     upstream,
     provider,
   });
-  const keyIn = (variable: string, url: string, provider?: Config): Login =>
-    viaRelay(`the key in ${variable}`, { url, secret: process.env[variable]?.trim() || undefined }, provider);
+  const keyIn = (variable: string, url: string, provider?: Config): Login => ({
+    ...viaRelay(`the key in ${variable}`, { url, secret: process.env[variable]?.trim() || undefined }, provider),
+    variable,
+  });
   const variable = process.env.CODEX_API_KEY ? 'CODEX_API_KEY' : 'OPENAI_API_KEY';
   // A server that the project names is never sent the user's own sign-in.
   if (baseUrl) return keyIn(variable, baseUrl);
@@ -67,10 +78,10 @@ export async function openLogin(
   login: Login,
   home: string,
   supervisor: Supervisor,
-): Promise<{ config: Config; apiKey?: string; relay?: Relay }> {
+): Promise<{ config: Config; env: NodeJS.ProcessEnv; relay?: Relay }> {
   if (!login.upstream) {
     lendLogin(supervisor, authFile(), join(home, 'auth.json'), ({ OPENAI_API_KEY: _, ...chatGpt }) => chatGpt);
-    return { config: login.preferences };
+    return { config: login.preferences, env: {} };
   }
   const relay = await startRelay(login.upstream, login.account, supervisor);
   // The built-in provider tries WebSockets first, which a plain server makes it wait seconds for.
@@ -85,7 +96,11 @@ export async function openLogin(
     stream_max_retries: 2,
   };
   const config = { ...login.preferences, model_provider: 'autobuild', model_providers: { autobuild: provider } };
-  return { config, apiKey: relay.standIn, relay };
+  return {
+    config,
+    env: { ...(login.variable && { [login.variable]: undefined }), CODEX_API_KEY: relay.standIn },
+    relay,
+  };
 }
 
 function userConfig(): Config {

@@ -1,9 +1,17 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { secondsUntil } from '../failures.ts';
 import { isRecord, parseJson } from '../streams.ts';
 import type { Supervisor } from '../supervise.ts';
 
 const READ_LIMIT = 16_000_000;
+
+export interface Rollout {
+  /** Reports what has been added since last time. */
+  catchUp(conversation: string): void;
+  /** Until a usage limit that has been reached resets. */
+  secondsToReset(): number | undefined;
+}
 
 /** The file in which Codex keeps a conversation. */
 export function findRollout(home: string, conversation: string): string | undefined {
@@ -17,20 +25,18 @@ export function findRollout(home: string, conversation: string): string | undefi
 
 /**
  * The SDK gives tokens only when a turn completes, as the conversation's total. The rollout has them for each request,
- * which a budget, a step limit and a killed call all need. Returns a function that reports what has been added.
+ * which a budget, a step limit and a killed call all need.
  */
-export function followRollout(
-  home: string,
-  supervisor: Supervisor,
-  continued?: string,
-): (conversation: string) => void {
+export function followRollout(home: string, supervisor: Supervisor, continued?: string): Rollout {
   let file = continued && findRollout(home, continued);
   let offset = file ? statSync(file).size : 0;
   let usedTools = false;
   let latestTotal: unknown;
+  let limits: unknown[] = [];
 
   const read = (payload: Record<string, unknown>): void => {
     if (/_call$/.test(String(payload.type))) usedTools = true;
+    if (isRecord(payload.rate_limits)) limits = Object.values(payload.rate_limits);
     if (payload.type !== 'token_count' || !isRecord(payload.info)) return;
     const { last_token_usage: usage, total_token_usage: total } = payload.info;
     // The same count comes again when only the rate limits have changed.
@@ -43,7 +49,7 @@ export function followRollout(
     usedTools = false;
   };
 
-  return (conversation) => {
+  const catchUp = (conversation: string): void => {
     file ||= findRollout(home, conversation);
     if (!file) return;
     const added = wholeLinesFrom(file, offset);
@@ -51,6 +57,11 @@ export function followRollout(
     for (const entry of added.toString().split('\n').map(parseJson))
       if (isRecord(entry) && isRecord(entry.payload)) read(entry.payload);
   };
+  const secondsToReset = (): number | undefined => {
+    const reached = limits.filter(isRecord).filter(({ used_percent }) => Number(used_percent) >= 100);
+    return secondsUntil(Math.max(...reached.map(({ resets_at }) => Number(resets_at) * 1000)));
+  };
+  return { catchUp, secondsToReset };
 }
 
 function wholeLinesFrom(file: string, offset: number): Buffer {
