@@ -1,0 +1,56 @@
+// What the benchmarks share: throwaway repositories, a timed CLI, and a table.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const BIN = fileURLToPath(new URL('../dist/autobuild.js', import.meta.url));
+
+export const scratch = mkdtempSync(join(tmpdir(), 'autobuild-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export const env = { PATH: process.env.PATH, HOME: join(scratch, 'home') };
+mkdirSync(env.HOME);
+
+export function writeFiles(root, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
+
+export function git(root, ...args) {
+  const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0'];
+  return execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8' }).trim();
+}
+
+export function createRepository(files) {
+  const root = mkdtempSync(join(scratch, 'project-'));
+  writeFiles(root, files);
+  git(root, 'init', '-q', '-b', 'main');
+  git(root, 'add', '-A');
+  git(root, 'commit', '-q', '-m', 'Start');
+  return root;
+}
+
+/** Runs a program to its end, and throws unless it exits as expected. */
+export function timed(cwd, argv, { expect = 0, more = {} } = {}) {
+  const started = performance.now();
+  const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), { cwd, env: { ...env, ...more }, encoding: 'utf8', maxBuffer: 2 ** 30 });
+  if (expect !== 'any' && status !== expect) throw new Error(`${argv.join(' ')} exited ${status}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
+  return { seconds: (performance.now() - started) / 1000, status, stdout };
+}
+
+/** The CLI, with the peak memory of its own process. */
+export function autobuild(cwd, args, options) {
+  const peak = join(scratch, 'peak');
+  const probe = join(scratch, 'peak.cjs');
+  writeFileSync(probe, `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`);
+  const result = timed(cwd, [process.execPath, '--require', probe, BIN, ...args], options);
+  return { ...result, megabytes: Math.round(Number(readFileSync(peak, 'utf8')) / 1024) };
+}
+
+export function median(times, measure) {
+  return Array.from({ length: times }, measure).sort((one, other) => one - other)[Math.floor(times / 2)];
+}
