@@ -28,6 +28,8 @@ export interface ItemLimits {
   /** Fixes inside one turn. */
   maxFixes: number;
   timeoutSeconds: number;
+  /** In one agent call, when the usual number is too few. */
+  maxSteps?: number;
   /** Whether a stronger player stands by for a stall. */
   escalate?: boolean;
 }

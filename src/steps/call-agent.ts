@@ -50,7 +50,7 @@ export async function callAgent(
       mcpServers: request.mcpServers,
       stateFolder: stateFolder(context, `${item?.id ?? 'run'}-${role}`),
       timeoutSeconds: (item?.limits ?? DEFAULT_LIMITS).timeoutSeconds,
-      maxSteps: MAX_AGENT_STEPS,
+      maxSteps: item?.limits.maxSteps ?? MAX_AGENT_STEPS,
       allowance: input.allowance ?? { costUsd: Number.POSITIVE_INFINITY, tokens: Number.POSITIVE_INFINITY },
       signal: context.signal,
       onActivity: (text) => reportActivity(context, text),

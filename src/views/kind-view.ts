@@ -14,6 +14,8 @@ export interface KindView {
   resultItems?(state: RunState): object[];
   /** Takes the place of the summary's account of each item. */
   summary?(state: RunState): string[];
+  /** Follows that account. */
+  closing?(state: RunState): string[];
   /** Takes the place of the commands that the summary suggests. */
   nextCommands?(state: RunState): string[] | undefined;
   logLine?(event: Entry, state: RunState): LogLine | undefined;

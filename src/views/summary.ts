@@ -25,6 +25,7 @@ export function summaryOf(state: RunState): string {
       ? [`  ${plain(state.message)}`]
       : []),
     ...account,
+    ...(view.closing?.(state) ?? []),
     ...section(
       'Needs your eye',
       items.flatMap((item) => attentionLines(state, item)),

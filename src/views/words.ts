@@ -16,6 +16,12 @@ const DOINGS: Record<string, string> = {
   check: 'checking',
   measureBase: 'measuring the base',
   settleDesign: 'settling the design',
+  spec: 'writing the spec',
+  amend: 'revising the contract',
+  tryApp: 'starting the app and replaying flows',
+  runFlows: 'running flows',
+  findBrowser: 'looking for a browser',
+  deliver: 'handing over',
 };
 
 export function doing({ step, role, purpose = step }: StepLabel): string {

@@ -64,7 +64,7 @@ export async function itemOfTask(
 }
 
 /** A file may name any type, but a mistyped flag would silently weaken the gates. */
-export function taskTypeOf(task: Task, { type }: TaskFlags): string | undefined {
+export function taskTypeOf(task: Pick<Task, 'taskType'>, { type }: TaskFlags): string | undefined {
   if (type === undefined) return task.taskType;
   if (TASK_TYPES.includes(type.toLowerCase())) return type.toLowerCase();
   throw new Fault('invalid', `--type ${type} is not a task type. Use one of: ${TASK_TYPES.join(', ')}.`);
