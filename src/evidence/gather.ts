@@ -52,7 +52,8 @@ export async function describeSuite(
 
 async function record({ context, request, change }: Check, inspection: Inspection): Promise<Evidence> {
   const { blobs, workspace } = context;
-  const { tests, added = [], uncovered } = inspection;
+  const { tests, added = [] } = inspection;
+  const uncovered = inspection.gates.find((gate) => gate.uncovered)?.uncovered;
   const put = (value: unknown): Promise<string> => blobs.put(JSON.stringify(value));
   return {
     base: request.base,

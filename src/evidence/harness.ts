@@ -1,6 +1,9 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Change, FileChange } from './change.ts';
+import type { FileChange } from './change.ts';
+import type { Check } from './check.ts';
+import { fromBase, type Overlay } from './overlay.ts';
 
 /** What a package.json says about running tests, besides its scripts. */
 const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap', 'vitest', 'config', 'workspaces'];
@@ -10,34 +13,29 @@ const TEST_SETTING = /^\s*((auto|doc)?tests?|harness|(default-)?members|exclude)
 const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.string()).optional() });
 type Package = z.infer<typeof packageSchema>;
 
-/** Files to lay over a checkout. One without content is taken away. */
-export type Overlay = Map<string, string | Buffer | undefined>;
-
 /** The files that would run tests in the way that the base did. Empty when the change leaves that alone. */
-export async function baseHarness(change: Change, testCommand: string): Promise<Overlay> {
-  const overlay: Overlay = new Map();
-  const scripts = (await Promise.all(change.of('source', 'other').length > 0 ? [change.before('package.json')] : []))
-    .map((text) => testScripts(parsePackage(text), testCommand))
-    .flatMap((found) => Object.values(found));
-  const words = new Set(
-    [testCommand, ...scripts].flatMap((line) => line.split(/[\s"'=;]+/)).map((word) => word.replace(/^\.\//, '')),
-  );
-
+export async function baseHarness(check: Check, testCommand: string): Promise<Overlay> {
+  const { change } = check;
+  const overlay = await fromBase(check, [...change.of('harness'), ...(await changedScripts(check, testCommand))]);
+  const manifests = change.of('manifest').filter(({ path, status }) => status !== 'deleted' && !/lock|\.sum$|\.txt$/.test(path));
   const restore = async (file: FileChange): Promise<void> => {
-    if (
-      file.kind === 'harness' ||
-      (file.kind !== 'test' && words.has(file.basePath) && /test|check|\.sh$/i.test(file.basePath))
-    ) {
-      overlay.set(file.path, undefined);
-      if (file.status !== 'added') overlay.set(file.basePath, await change.before(file.basePath));
-    } else if (file.kind === 'manifest' && !/lock|\.sum$|\.txt$/.test(file.path) && file.status !== 'deleted') {
-      const [before, after] = await Promise.all([change.before(file.basePath), change.after(file.path)]);
-      const restored = restoreManifest(file, before, after ?? '', testCommand);
-      if (restored !== undefined) overlay.set(file.path, restored);
-    }
+    const [before, after = ''] = await Promise.all([change.before(file.basePath), change.after(file.path)]);
+    const restored = restoreManifest(file, before, after, testCommand);
+    if (restored !== undefined) overlay.set(file.path, restored);
   };
-  await Promise.all(change.files.map(restore));
+  await Promise.all(manifests.map(restore));
   return overlay;
+}
+
+/** Files such as `scripts/test.sh`, which the test command runs. */
+async function changedScripts({ context, change }: Check, testCommand: string): Promise<FileChange[]> {
+  const candidates = change.of('source', 'other').filter(({ basePath, status }) => status !== 'added' && /test|check|\.sh$/i.test(basePath));
+  if (candidates.length === 0) return [];
+  const { folder } = context.workspace.settings;
+  const scripts = testScripts(parsePackage(await change.before(posix.join(folder, 'package.json'))), testCommand);
+  const words = [testCommand, ...Object.values(scripts)].flatMap((line) => line.split(/[\s"'=;]+/));
+  const paths = new Set(words.map((word) => posix.join(folder, word)));
+  return candidates.filter(({ basePath }) => paths.has(basePath));
 }
 
 /** The new manifest with the base's test settings, so that new dependencies still work. Undefined if they are the same. */

@@ -8,6 +8,9 @@ import { rememberAsBase } from './baseline.ts';
 import { runBasics } from './basics.ts';
 import { cacheKey, readCached, stampsOf, writeCached } from './cache.ts';
 import type { Check } from './check.ts';
+import { deeperGates } from './gates/deeper.ts';
+import { scenariosGate } from './gates/scenarios.ts';
+import { startTrial } from './trial.ts';
 import { baseHarness } from './harness.ts';
 import type { Site } from './measurement.ts';
 import { anyFailed, type GateResult, outcomes } from './result.ts';
@@ -17,7 +20,6 @@ export interface Inspection {
   gates: GateResult[];
   tests?: TestResult[];
   added?: TestResult[];
-  uncovered?: Record<string, number[]>;
 }
 
 /** The gates that run the project. `read` are those that only read it: once one fails, nothing costly follows. */
@@ -42,11 +44,20 @@ export async function inspect(check: Check, read: Promise<GateResult[]>): Promis
   return inspection;
 }
 
-async function inspectIn(check: Check, site: Site, base: BaseWatch, _read: Promise<GateResult[]>): Promise<Inspection> {
-  const harness = await baseHarness(check.change, site.commands.test ?? '');
-  const { gates, measurement, comparison } = await runBasics(check, site, base, harness.size > 0);
+async function inspectIn(check: Check, site: Site, base: BaseWatch, read: Promise<GateResult[]>): Promise<Inspection> {
+  const harness = await baseHarness(check, site.commands.test ?? '');
+  const { gates, measurement, onBase, comparison } = await runBasics(check, site, base, harness.size > 0);
+  const found = { tests: measurement.test?.tests, added: comparison.added };
   if (!anyFailed(gates)) await rememberAsBase(site, check.request.commit, measurement);
-  return { gates, tests: measurement.test?.tests, added: comparison.added };
+  const testsPass = gates.some(({ name, status }) => name === 'tests' && status === 'pass');
+  if (!measurement.test || !testsPass) return { ...found, gates };
+
+  const bdd = check.request.mode === 'bdd' ? await scenariosGate(check, site, measurement.test) : undefined;
+  const sofar = bdd ? [...gates, bdd.gate] : gates;
+  const run = { ...measurement.test, coverage: (bdd?.run ?? measurement.test).coverage };
+  const trial = await startTrial({ ...check, site, run, onBase: onBase.test, comparison, harness });
+  const deeper = await deeperGates(trial, [...(await read), ...sofar]);
+  return { ...found, tests: bdd?.run.tests ?? found.tests, gates: [...sofar, ...deeper] };
 }
 
 /** The base's, so that a change cannot choose how it is checked. But a first task may add the test runner. */

@@ -14,9 +14,11 @@ export interface GateResult extends Omit<Gate, 'output' | 'total'> {
   output?: string;
   /** Mending the machine could change it, so it is not kept on disk. */
   transient?: boolean;
+  /** Changed lines that no test ran, by file. */
+  uncovered?: Record<string, number[]>;
 }
 
-type Details = Pick<GateResult, 'findings' | 'output' | 'transient'>;
+type Details = Pick<GateResult, 'findings' | 'output' | 'transient' | 'uncovered'>;
 type Outcome = (message: string, details?: Details) => GateResult;
 
 /** The ways in which one gate can end. `short` is for a shortfall, whose weight the kind of task decides. */

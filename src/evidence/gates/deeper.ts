@@ -1,0 +1,27 @@
+import { anyFailed, type GateResult } from '../result.ts';
+import type { Trial } from '../trial.ts';
+import { coverageGate } from './coverage.ts';
+import { hiddenTestsGate } from './hidden-tests.ts';
+import { missingTestsGate, newTestsGates } from './new-tests.ts';
+import { oldCommandGate } from './old-command.ts';
+import { oldTestsGate } from './old-tests.ts';
+import { plantedGate } from './planted.ts';
+import { specialCasesGate } from './special-cases.ts';
+
+/** A gate returns nothing when the change does not call for it. */
+type DeeperGate = (trial: Trial) => Promise<GateResult | GateResult[] | undefined>;
+
+/** These read what is already known. */
+const FREE: DeeperGate[] = [missingTestsGate, coverageGate, specialCasesGate];
+/** Each of these runs tests again, so the first failure ends them. */
+const COSTLY: DeeperGate[] = [plantedGate, hiddenTestsGate, oldCommandGate, oldTestsGate, newTestsGates];
+
+/** The gates that ask whether a green suite means what it seems to. */
+export async function deeperGates(trial: Trial, earlier: GateResult[]): Promise<GateResult[]> {
+  const results = (await Promise.all(FREE.map((gate) => gate(trial)))).flatMap((result) => result ?? []);
+  for (const gate of COSTLY) {
+    if (anyFailed([...earlier, ...results])) break;
+    results.push(...[(await gate(trial)) ?? []].flat());
+  }
+  return results;
+}

@@ -1,0 +1,66 @@
+import type { SgNode } from '@ast-grep/napi';
+import { atStartOf, findKinds, type Language, nameOf, seemsBoolean } from './language.ts';
+
+const DECLARES_TEST = /^(test|it|specify)(\.(only|serial|concurrent))?$/;
+const MOST_ASSERTIONS = 4;
+
+/** A callee, and a call of it that cannot hold. */
+const FALSEHOODS: [RegExp, string][] = [
+  [/^expect\(.*\)\.(toBe|toEqual|toStrictEqual|toBeCloseTo|to\.(?:deep\.)?(?:equal|eql))$/s, 'expect(1).$1(2)'],
+  [/^((?:(?:t\.)?assert(?:\.strict)?\.|t\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)|t\.(?:is|same))$/, '$1(1, 2)'],
+  [/^(assert|(?:t\.)?assert\.ok|t\.(?:ok|true))$/, "$1(false, 'planted')"],
+  [/^(assert\.throws)$/, '$1(() => {})'],
+];
+
+export const javascript: Language = {
+  functionKinds: ['function_declaration', 'function_expression', 'arrow_function', 'method_definition', 'generator_function_declaration'],
+  literalKinds: ['string', 'template_string', 'number'],
+  argumentKinds: ['arguments'],
+
+  tests: (root) =>
+    findKinds(root, ['call_expression']).flatMap((node) => {
+      if (!DECLARES_TEST.test(calleeOf(node))) return [];
+      const [title, ...rest] = argumentsOf(node);
+      return title && rest.length > 0 ? { name: title.text().slice(1, -1).replace(/\\(['"`\\])/g, '$1'), node } : [];
+    }),
+
+  failingTests({ name, node }, marker, root) {
+    const callback = argumentsOf(node).findLast((argument) => argument.field('body'));
+    const declared = (callback?.field('parameters') ?? callback?.field('parameter'))?.text() ?? '';
+    // A runner would wait for a `done` that is never called.
+    const parameters = /^\(?\s*(t\b|\{)/.test(declared) ? declared : '()';
+    const falsehoods = falsehoodsIn(root);
+    return (falsehoods.length > 0 ? falsehoods : ["throw new Error('planted')"])
+      .map((body, index) => `;${calleeOf(node)}(${JSON.stringify(`${name} ${marker}${index}`)}, async ${parameters} => { ${body}; })`)
+      .join('');
+  },
+
+  wrongValues(declaration) {
+    const body = declaration.field('body');
+    if (!body || nameOf(declaration) === 'constructor') return [];
+    // JSON.parse gives a value that suits any declared type.
+    const values = (seemsBoolean(declaration) ? ['true', 'false'] : ['"wrong"']).map((json) => `JSON.parse('${json}')`);
+    return values.map((value) =>
+      body.is('statement_block')
+        ? atStartOf(body, `if (Date.now()) return ${value};`)
+        : body.replace(`Date.now() ? ${value} : (${body.text()})`),
+    );
+  },
+};
+
+/** One for each kind of assertion that the file makes, the latest first. */
+function falsehoodsIn(root: SgNode): string[] {
+  const callees = findKinds(root, ['call_expression'])
+    .filter((call) => call.parent()?.is('expression_statement') || (call.parent()?.is('arrow_function') && calleeOf(call).includes('.')))
+    .map(calleeOf);
+  const calls = callees.flatMap((callee) => FALSEHOODS.flatMap(([pattern, call]) => (pattern.test(callee) ? callee.replace(pattern, call) : [])));
+  return [...new Set(calls.reverse())].slice(0, MOST_ASSERTIONS);
+}
+
+function calleeOf(call: SgNode): string {
+  return call.field('function')?.text() ?? '';
+}
+
+function argumentsOf(call: SgNode): SgNode[] {
+  return call.field('arguments')?.namedChildren() ?? [];
+}
