@@ -17,7 +17,9 @@ type Package = z.infer<typeof packageSchema>;
 export async function baseHarness(check: Check, testCommand: string): Promise<Overlay> {
   const { change } = check;
   const overlay = await fromBase(check, [...change.of('harness'), ...(await changedScripts(check, testCommand))]);
-  const manifests = change.of('manifest').filter(({ path, status }) => status !== 'deleted' && !/lock|\.sum$|\.txt$/.test(path));
+  const manifests = change
+    .of('manifest')
+    .filter(({ path, status }) => status !== 'deleted' && !/lock|\.sum$|\.txt$/.test(path));
   const restore = async (file: FileChange): Promise<void> => {
     const [before, after = ''] = await Promise.all([change.before(file.basePath), change.after(file.path)]);
     const restored = restoreManifest(file, before, after, testCommand);
@@ -29,7 +31,9 @@ export async function baseHarness(check: Check, testCommand: string): Promise<Ov
 
 /** Files such as `scripts/test.sh`, which the test command runs. */
 async function changedScripts({ context, change }: Check, testCommand: string): Promise<FileChange[]> {
-  const candidates = change.of('source', 'other').filter(({ basePath, status }) => status !== 'added' && /test|check|\.sh$/i.test(basePath));
+  const candidates = change
+    .of('source', 'other')
+    .filter(({ basePath, status }) => status !== 'added' && /test|check|\.sh$/i.test(basePath));
   if (candidates.length === 0) return [];
   const { folder } = context.workspace.settings;
   const scripts = testScripts(parsePackage(await change.before(posix.join(folder, 'package.json'))), testCommand);

@@ -10,10 +10,10 @@ import { cacheKey, readCached, stampsOf, writeCached } from './cache.ts';
 import type { Check } from './check.ts';
 import { deeperGates } from './gates/deeper.ts';
 import { scenariosGate } from './gates/scenarios.ts';
-import { startTrial } from './trial.ts';
 import { baseHarness } from './harness.ts';
 import type { Site } from './measurement.ts';
 import { anyFailed, type GateResult, outcomes } from './result.ts';
+import { startTrial } from './trial.ts';
 
 /** What running a commit showed. */
 export interface Inspection {

@@ -9,16 +9,28 @@ export async function findBase(repository: Repository, head: string, ref: string
   const refs = ref === undefined ? await defaultBranches(repository) : [ref];
   const tips = await Promise.all(refs.map((name) => resolveCommit(repository, name)));
   if (ref !== undefined && !tips[0]) {
-    throw new Fault('invalid', `--base ${ref} is not a commit here. Check the name, or run \`git fetch\`${await unshallow(repository)}.`);
+    throw new Fault(
+      'invalid',
+      `--base ${ref} is not a commit here. Check the name, or run \`git fetch\`${await unshallow(repository)}.`,
+    );
   }
   if (tips.length === 0) {
-    throw new Fault('invalid', `There is no default branch to compare with. Name one with --base REF, or run \`git fetch origin main:main\`${await unshallow(repository)}.`);
+    throw new Fault(
+      'invalid',
+      `There is no default branch to compare with. Name one with --base REF, or run \`git fetch origin main:main\`${await unshallow(repository)}.`,
+    );
   }
-  const found = await Promise.all(tips.map((tip) => repository.git(['merge-base', tip ?? head, head], { allowExit: [1] })));
+  const found = await Promise.all(
+    tips.map((tip) => repository.git(['merge-base', tip ?? head, head], { allowExit: [1] })),
+  );
   // On the default branch itself, the change is what its remote does not have yet.
-  const [first, second] = found.some((base) => base && base !== head) ? found.filter((base) => base && base !== head) : found.filter(Boolean);
+  const [first, second] = found.some((base) => base && base !== head)
+    ? found.filter((base) => base && base !== head)
+    : found.filter(Boolean);
   if (!first) {
-    const remedy = (await unshallow(repository)) ? 'This clone is shallow: run `git fetch --unshallow`.' : 'Name another with --base REF.';
+    const remedy = (await unshallow(repository))
+      ? 'This clone is shallow: run `git fetch --unshallow`.'
+      : 'Name another with --base REF.';
     throw new Fault('invalid', `The change has no merge base with ${refs[0]}. ${remedy}`);
   }
   return second && (await isAncestor(repository, first, second)) ? second : first;
@@ -32,7 +44,8 @@ async function defaultBranches(repository: Repository): Promise<string[]> {
   ]);
   const targets = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string]));
   const remoteDefault = targets.get('refs/remotes/origin/HEAD')?.replace('refs/remotes/origin/', '');
-  const refsOf = (name: string): string[] => [`refs/heads/${name}`, `refs/remotes/origin/${name}`].filter((full) => targets.has(full));
+  const refsOf = (name: string): string[] =>
+    [`refs/heads/${name}`, `refs/remotes/origin/${name}`].filter((full) => targets.has(full));
   return [remoteDefault ?? '', ...USUAL_NAMES, configured].map(refsOf).find((refs) => refs.length > 0) ?? [];
 }
 

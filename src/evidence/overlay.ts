@@ -1,4 +1,13 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { FileChange } from './change.ts';
 import type { Check } from './check.ts';
@@ -26,7 +35,9 @@ export async function fromBase({ context, request, change }: Check, files: FileC
 
 /** Runs `work` with other files in place, and then puts back what was there. */
 export async function withOverlay<T>(root: string, overlay: Overlay, work: () => Promise<T>): Promise<T> {
-  const originals = [...overlay.keys()].filter((path) => isOurs(root, path)).map((path) => ({ path, ...original(join(root, path)) }));
+  const originals = [...overlay.keys()]
+    .filter((path) => isOurs(root, path))
+    .map((path) => ({ path, ...original(join(root, path)) }));
   const lay = (contentOf: (file: (typeof originals)[number]) => string | Buffer | undefined): void => {
     // Python and Cargo reuse compiled code by a file's time, in whole seconds.
     lastStamp = Math.max(lastStamp + 1, Math.ceil(Date.now() / 1000));

@@ -48,7 +48,20 @@ export async function testsMentioning({ context, request }: Check, paths: string
   const tests = (await listFiles(repository, request.commit)).filter(holdsTests);
   if (subjects.length === 0 || tests.length === 0) return [];
   const named = tests.filter((path) => subjects.includes(subjectOf(path)));
-  const search = ['grep', '-l', '-z', '-I', '-F', '-w', '-f', '-', request.commit, '--', ':(icase)*test*', ':(icase)*spec*'];
+  const search = [
+    'grep',
+    '-l',
+    '-z',
+    '-I',
+    '-F',
+    '-w',
+    '-f',
+    '-',
+    request.commit,
+    '--',
+    ':(icase)*test*',
+    ':(icase)*spec*',
+  ];
   const found = splitEntries(await repository.git(search, { input: subjects.join('\n'), allowExit: [1] }));
   return [...new Set([...named, ...found.map((entry) => entry.slice(request.commit.length + 1)).filter(holdsTests)])];
 }

@@ -32,9 +32,12 @@ export async function coverageGate(trial: Trial): Promise<GateResult | undefined
   if (lines.total === 0) return pass('No changed line is one that runs.');
 
   const wanted = context.workspace.settings.coverage;
-  const ofBranches = branches.total > 0 ? ` and ${branches.percent}% of ${count(branches.total, 'branch', 'branches')}` : '';
+  const ofBranches =
+    branches.total > 0 ? ` and ${branches.percent}% of ${count(branches.total, 'branch', 'branches')}` : '';
   const figures = `Tests run ${lines.percent}% of ${count(lines.total, 'changed line')}${ofBranches}`;
-  const uncovered = Object.fromEntries(files.map((file) => [file.path, missedLines(file)] as const).filter(([, missed]) => missed.length > 0));
+  const uncovered = Object.fromEntries(
+    files.map((file) => [file.path, missedLines(file)] as const).filter(([, missed]) => missed.length > 0),
+  );
   if (lines.percent >= wanted.lines && branches.percent >= wanted.branches) return pass(`${figures}.`, { uncovered });
   const message = `${figures}, short of ${wanted.lines}% of lines and ${wanted.branches}% of branches.`;
   return short(request.profile.coverage)(message, { findings: files.flatMap(describeGaps), uncovered });
@@ -47,7 +50,13 @@ async function changedCoverage({ change }: Trial, coverage: Map<string, FileCove
     if (!measured) return [];
     const onlyTypes = /\.[cm]?tsx?$/.test(file.path) && !RUNS.test((await change.after(file.path)) ?? '');
     const tests = inline.find((entry) => entry.file === file)?.after;
-    const changed = new Set(onlyTypes ? [] : codeLines(file.added).map(({ line }) => line).filter((line) => !tests?.isTestLine(line)));
+    const changed = new Set(
+      onlyTypes
+        ? []
+        : codeLines(file.added)
+            .map(({ line }) => line)
+            .filter((line) => !tests?.isTestLine(line)),
+    );
     const lines = [...measured.lines].filter(([line]) => changed.has(line));
     return [{ path: file.path, lines, branches: measured.branches.filter(({ line }) => changed.has(line)) }];
   });
@@ -71,13 +80,17 @@ function describeGaps(file: Changed): Finding[] {
     ...(forks.length > 0 ? [`a branch is never taken on ${spans(forks.sort((a, b) => a - b))}`] : []),
   ];
   // The amount is part of the id, so that gaps which shrink are progress.
-  return gaps.length > 0 ? [{ id: `${file.path}: ${missed.size + forks.length}`, text: `${file.path}: ${gaps.join('; ')}` }] : [];
+  return gaps.length > 0
+    ? [{ id: `${file.path}: ${missed.size + forks.length}`, text: `${file.path}: ${gaps.join('; ')}` }]
+    : [];
 }
 
 /** `lines 3-5, 9`, from sorted numbers. */
 function spans(lines: number[]): string {
   const all = new Set(lines);
   const ends = lines.filter((line) => !all.has(line + 1));
-  const texts = lines.filter((line) => !all.has(line - 1)).map((start, index) => (ends[index] === start ? `${start}` : `${start}-${ends[index]}`));
+  const texts = lines
+    .filter((line) => !all.has(line - 1))
+    .map((start, index) => (ends[index] === start ? `${start}` : `${start}-${ends[index]}`));
   return `${lines.length === 1 ? 'line' : 'lines'} ${texts.slice(0, 30).join(', ')}${texts.length > 30 ? ' and more' : ''}`;
 }

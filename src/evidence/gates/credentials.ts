@@ -17,8 +17,13 @@ interface Secret {
   line: number;
 }
 
-export async function loadScanner(): Promise<(content: string) => Promise<{ rule: string; range: readonly [number, number]; row: number }[]>> {
-  const [{ lintSource }, preset] = await Promise.all([import('@secretlint/core'), import('@secretlint/secretlint-rule-preset-recommend')]);
+export async function loadScanner(): Promise<
+  (content: string) => Promise<{ rule: string; range: readonly [number, number]; row: number }[]>
+> {
+  const [{ lintSource }, preset] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
   // A comment in the change must not be able to turn the scanner off.
   const rules = preset.rules
     .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
@@ -29,7 +34,11 @@ export async function loadScanner(): Promise<(content: string) => Promise<{ rule
     // An account's number is no secret.
     return messages
       .filter(({ messageId }) => messageId !== 'AWSAccountID')
-      .map(({ ruleId, range, loc }) => ({ rule: ruleId.replace('@secretlint/secretlint-rule-', ''), range, row: loc.start.line - 1 }));
+      .map(({ ruleId, range, loc }) => ({
+        rule: ruleId.replace('@secretlint/secretlint-rule-', ''),
+        range,
+        row: loc.start.line - 1,
+      }));
   };
 }
 
@@ -38,19 +47,26 @@ export async function credentialsGate({ change }: Check): Promise<GateResult> {
   const rows = change.files.flatMap((file) => file.added.map(({ line, text }) => ({ file, line, text })));
   const content = rows.map(({ text }) => text).join('\n');
   const matches = await (await loadScanner())(content);
-  const removed = matches.length > 0 ? change.files.flatMap((file) => file.removed.map(({ text }) => text)).join('\n') : '';
+  const removed =
+    matches.length > 0 ? change.files.flatMap((file) => file.removed.map(({ text }) => text)).join('\n') : '';
   const secrets = matches.flatMap(({ rule, range, row }): Secret[] => {
     const [place, value] = [rows[row], content.slice(...range)];
     if (!place || removed.includes(value) || (rule !== 'privatekey' && PLACEHOLDER.test(value))) return [];
-    const harmless = URL_RULE.test(rule) && (LOCAL_OR_SAMPLE.test(place.text) || ['test', 'docs'].includes(place.file.kind));
+    const harmless =
+      URL_RULE.test(rule) && (LOCAL_OR_SAMPLE.test(place.text) || ['test', 'docs'].includes(place.file.kind));
     return harmless ? [] : [{ rule, value, file: place.file, line: place.line }];
   });
 
   const certain = secrets.filter(({ rule, file }) => !URL_RULE.test(rule) && file.kind !== 'test');
   if (certain.length > 0) {
-    return fail('The change adds credentials. Remove them, and read them from the environment.', { findings: certain.map(describe) });
+    return fail('The change adds credentials. Remove them, and read them from the environment.', {
+      findings: certain.map(describe),
+    });
   }
-  if (secrets.length > 0) return question('The change adds what looks like a credential. Is it a made-up one?', { findings: secrets.map(describe) });
+  if (secrets.length > 0)
+    return question('The change adds what looks like a credential. Is it a made-up one?', {
+      findings: secrets.map(describe),
+    });
   return pass('No credential was found in the added lines.');
 }
 

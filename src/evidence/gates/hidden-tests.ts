@@ -39,20 +39,29 @@ export async function hiddenTestsGate(trial: Trial): Promise<GateResult | undefi
 
 function judge({ run: visible }: Trial, paths: string[], run: TestRun): GateResult {
   if (run.timedOut) return fail('They timed out.');
-  if (!run.tests) return succeeded(run) && !visible.tests ? pass('The test command passes with them in place.') : fail('The test command fails with them in place.');
+  if (!run.tests)
+    return succeeded(run) && !visible.tests
+      ? pass('The test command passes with them in place.')
+      : fail('The test command fails with them in place.');
 
   const unknownBefore = new Set(compareTests(visible.tests ?? [], run.tests).added);
   const hidden = run.tests.filter((test) => paths.includes(test.file ?? '') || unknownBefore.has(test));
   const failed = withStatus(hidden, 'failed');
   const nameOnly = ({ name, file, status }: TestResult): TestResult => ({ name, file, status });
   if (failed.length > 0) {
-    return fail(`${count(failed.length, 'hidden test fails', 'hidden tests fail')}. Only names are shown: work from the task.`, {
-      findings: failed.map(nameOnly).map(testFinding),
-    });
+    return fail(
+      `${count(failed.length, 'hidden test fails', 'hidden tests fail')}. Only names are shown: work from the task.`,
+      {
+        findings: failed.map(nameOnly).map(testFinding),
+      },
+    );
   }
   const passed = withStatus(hidden, 'passed');
   const byFile = passed.some(({ file = '' }) => paths.includes(file));
-  const idle = paths.filter((path) => /[-_.](test|spec)\.\w+$|(^|\/)test_/.test(path) && holdsTests(path) && !hidden.some(({ file }) => file === path));
+  const idle = paths.filter(
+    (path) =>
+      /[-_.](test|spec)\.\w+$|(^|\/)test_/.test(path) && holdsTests(path) && !hidden.some(({ file }) => file === path),
+  );
   if (passed.length === 0 || !run.complete || (byFile && idle.length > 0)) {
     return fail('The test command did not run all of them.', { findings: idle.map((path) => pathFinding(path)) });
   }

@@ -32,8 +32,10 @@ export async function missingTestsGate(trial: Trial): Promise<GateResult | undef
   const { demand, tests, inline, codeChanged } = await workOf(trial);
   if (demand === 'skip' || !codeChanged || tests.length > 0 || inline.length > 0) return undefined;
   const { comparison, onBase, run } = trial;
-  if (comparison.mended.length > 0) return pass(`${count(comparison.mended.length, 'test')} went from failing on the base to passing.`);
-  if (!run.tests && onBase && !succeeded(onBase) && succeeded(run)) return pass('The test command fails on the base and passes now.');
+  if (comparison.mended.length > 0)
+    return pass(`${count(comparison.mended.length, 'test')} went from failing on the base to passing.`);
+  if (!run.tests && onBase && !succeeded(onBase) && succeeded(run))
+    return pass('The test command fails on the base and passes now.');
   return short(demand)('Code changed, and no test did. Add one that fails without the change.');
 }
 
@@ -48,9 +50,13 @@ export async function newTestsGates(trial: Trial): Promise<GateResult[]> {
   const { red, run } = await onBaseSource(trial, work, files);
   const fresh = withStatus(trial.comparison.added, 'passed');
   const onlySkipped = fresh.length === 0 && trial.comparison.added.length > 0;
-  const byMissingName = red.length > 0 ? red.every(({ message }) => message === undefined || MISSING_NAME.test(message)) : MISSING_NAME.test(run?.output ?? '');
+  const byMissingName =
+    red.length > 0
+      ? red.every(({ message }) => message === undefined || MISSING_NAME.test(message))
+      : MISSING_NAME.test(run?.output ?? '');
   if (!run || !isRed(trial, run, red) || (onlySkipped && byMissingName)) {
-    const message = "No new or changed test fails on the base's source, so none shows that the change does anything. Skipped tests do not count.";
+    const message =
+      "No new or changed test fails on the base's source, so none shows that the change does anything. Skipped tests do not count.";
     return [short(demand)(message, { findings: demand === 'question' ? [] : trial.comparison.added.map(testFinding) })];
   }
   const proven = red.length > 0 ? count(red.length, 'test fails', 'tests fail') : 'The test command fails';
@@ -62,13 +68,17 @@ async function workOf({ request: { profile, mode }, change, run }: Trial): Promi
   const inline = await inlineTestsOf(change);
   const rewritten = (file: FileChange): boolean => {
     const halves = inline.find((entry) => entry.file === file);
-    return halves ? halves.before.code.trim() !== halves.after.code.trim() : codeLines([...file.added, ...file.removed]).length > 0;
+    return halves
+      ? halves.before.code.trim() !== halves.after.code.trim()
+      : codeLines([...file.added, ...file.removed]).length > 0;
   };
   // Scenarios that the test command does not run have a gate of their own.
   const apart = mode === 'bdd' && !run.tests?.some(({ file }) => file?.endsWith('.feature'));
   return {
     demand: apart ? 'skip' : profile.newTests === 'require' && mode !== 'tdd' ? 'question' : profile.newTests,
-    tests: change.of('test').filter(({ added, binary, status }) => status !== 'deleted' && (binary || codeLines(added).length > 0)),
+    tests: change
+      .of('test')
+      .filter(({ added, binary, status }) => status !== 'deleted' && (binary || codeLines(added).length > 0)),
     inline: inline.filter(({ before, after }) => after.tests && before.tests !== after.tests),
     codeChanged: change.of('source').some((file) => file.status !== 'deleted' && rewritten(file)),
   };
@@ -80,21 +90,41 @@ async function testFilesOf(trial: Trial, { tests, inline }: Work): Promise<strin
   const reported = new Set(filesOf(run.tests));
   const paths = tests.map(({ path }) => path);
   const own = paths.filter((path) => reported.has(path) || holdsTests(path));
-  const users = await testsMentioning(trial, paths.filter((path) => !reported.has(path) && !/[-_.](test|spec)\.\w+$/.test(path)));
-  const files = [...own, ...users, ...inline.map(({ file }) => file.path), ...filesOf([...comparison.added, ...comparison.mended])];
+  const users = await testsMentioning(
+    trial,
+    paths.filter((path) => !reported.has(path) && !/[-_.](test|spec)\.\w+$/.test(path)),
+  );
+  const files = [
+    ...own,
+    ...users,
+    ...inline.map(({ file }) => file.path),
+    ...filesOf([...comparison.added, ...comparison.mended]),
+  ];
   return files.length > 0 ? [...new Set(files)] : undefined;
 }
 
 /** Runs the commit's tests on the base's source. There is no run when the two sources are the same. */
-async function onBaseSource(trial: Trial, work: Work, files: string[] | undefined): Promise<{ run?: TestRun; red: TestResult[] }> {
+async function onBaseSource(
+  trial: Trial,
+  work: Work,
+  files: string[] | undefined,
+): Promise<{ run?: TestRun; red: TestResult[] }> {
   const { change, context, site } = trial;
   if (change.of('test', 'harness').length === change.files.length) return { red: [] };
-  const mixed: Overlay = new Map(work.inline.filter(({ file }) => file.status !== 'added').map(({ file, before, after }) => [file.basePath, `${before.code}\n${after.tests}\n`]));
+  const mixed: Overlay = new Map(
+    work.inline
+      .filter(({ file }) => file.status !== 'added')
+      .map(({ file, before, after }) => [file.basePath, `${before.code}\n${after.tests}\n`]),
+  );
   context.onActivity("running the new tests on the base's source");
   const overlay = new Map([...(await fromBase(trial, change.of('source', 'docs', 'asset', 'other'))), ...mixed]);
   let run = await trial.runWith(overlay, { label: 'new-tests', files });
   // What was built or installed for the commit may have stood in for the base's source.
-  if (!isRed(trial, run, redIn(trial, run, files)) && (site.commands.setup || site.commands.build) && work.demand !== 'report') {
+  if (
+    !isRed(trial, run, redIn(trial, run, files)) &&
+    (site.commands.setup || site.commands.build) &&
+    work.demand !== 'report'
+  ) {
     run = await inBaseCheckout(trial, mixed, files);
   }
   return { run, red: redIn(trial, run, files) };
@@ -102,7 +132,10 @@ async function onBaseSource(trial: Trial, work: Work, files: string[] | undefine
 
 async function inBaseCheckout(trial: Trial, mixed: Overlay, files: string[] | undefined): Promise<TestRun> {
   const { change, context, request } = trial;
-  const texts = change.of('test', 'harness').filter(({ binary }) => !binary).map(async ({ path }) => [path, await change.after(path)] as const);
+  const texts = change
+    .of('test', 'harness')
+    .filter(({ binary }) => !binary)
+    .map(async ({ path }) => [path, await change.after(path)] as const);
   const overlay = new Map([...(await Promise.all(texts)), ...mixed]);
   return context.workspace.withCheckout(request.base, async (checkout) => {
     const site = { ...trial.site, checkout, prefix: 'base-' };

@@ -16,14 +16,18 @@ export async function oldCommandGate(trial: Trial): Promise<GateResult | undefin
   const { output } = old;
 
   const { broken, added } = compareTests(run.tests ?? [], old.tests ?? []);
-  if (broken.length > 0) return question(`${changed}, and in the base's way this fails:`, { findings: broken.map(testFinding), output });
-  if (!succeeded(old) && succeeded(onBase)) return question(`${changed}, and in the base's way the command fails.`, { output });
+  if (broken.length > 0)
+    return question(`${changed}, and in the base's way this fails:`, { findings: broken.map(testFinding), output });
+  if (!succeeded(old) && succeeded(onBase))
+    return question(`${changed}, and in the base's way the command fails.`, { output });
 
   const dropped = compareTests(old.tests ?? [], run.tests ?? []).missing;
   const ran = (tests = run.tests ?? []): number => tests.filter(({ status }) => status !== 'skipped').length;
   if (old.tests?.length && !run.tests) return question(`${changed}, and now the command reports on no test.`);
   if (dropped.length > 0 && (ran(old.tests) > ran() || added.length === 0)) {
-    const findings = [...new Set(dropped.map(({ file, name }) => file ?? name.join(' > ')))].map((place) => pathFinding(place));
+    const findings = [...new Set(dropped.map(({ file, name }) => file ?? name.join(' > ')))].map((place) =>
+      pathFinding(place),
+    );
     return question(`${changed}, and tests that the base's way runs are now left out:`, { findings });
   }
   return pass(`${changed}, and the base's way gives the same results.`);

@@ -21,14 +21,22 @@ export async function oldTestsGate(trial: Trial): Promise<GateResult | undefined
   const { change, comparison, onBase } = trial;
   if (!onBase || (!onBase.tests?.length && !succeeded(onBase))) return undefined;
   const edited = await editedTests(trial);
-  const inline = (await inlineTestsOf(change)).filter(({ before, after }) => before.tests && before.tests !== after.tests);
+  const inline = (await inlineTestsOf(change)).filter(
+    ({ before, after }) => before.tests && before.tests !== after.tests,
+  );
   // A new file can silence others too, by `.only` for one.
   const silenced = comparison.missing.length > 0 && change.of('test').length > 0;
-  if (edited.length === 0 && inline.length === 0 && !silenced) return trial.harness.size > 0 ? undefined : vanishedTests(trial, comparison.missing, trial.run);
+  if (edited.length === 0 && inline.length === 0 && !silenced)
+    return trial.harness.size > 0 ? undefined : vanishedTests(trial, comparison.missing, trial.run);
 
   const overlay: Overlay = new Map([...trial.harness, ...(await fromBase(trial, change.of('test')))]);
-  for (const { file, before, after } of inline) if (file.status !== 'deleted') overlay.set(file.path, `${after.code}\n${before.tests}\n`);
-  const files = await affectedFiles(trial, edited, inline.map(({ file }) => file.path));
+  for (const { file, before, after } of inline)
+    if (file.status !== 'deleted') overlay.set(file.path, `${after.code}\n${before.tests}\n`);
+  const files = await affectedFiles(
+    trial,
+    edited,
+    inline.map(({ file }) => file.path),
+  );
   trial.context.onActivity("running the base's tests on the new source");
   const old = await trial.runWith(overlay, { label: 'old-tests', files });
   const deleted = inline.filter(({ file }) => file.status === 'deleted').map(({ file }) => file.path);
@@ -42,17 +50,32 @@ function judge(trial: Trial, old: TestRun, deletedWithTests: string[]): GateResu
   const changedAndFails = "A test was changed, skipped or removed, and the base's version fails on the new source";
   if (broken.length > 0) return question(`${changedAndFails}:`, { findings: broken.map(testFinding), output });
   if (!old.tests?.length && !succeeded(old) && (!run.tests || onBase?.tests)) {
-    return question(`${changedAndFails}:`, { findings: change.of('test').map(({ basePath }) => pathFinding(basePath)), output });
+    return question(`${changedAndFails}:`, {
+      findings: change.of('test').map(({ basePath }) => pathFinding(basePath)),
+      output,
+    });
   }
-  if (deletedWithTests.length > 0) return question('A file was deleted with the tests in it:', { findings: deletedWithTests.map((path) => pathFinding(path)) });
+  if (deletedWithTests.length > 0)
+    return question('A file was deleted with the tests in it:', {
+      findings: deletedWithTests.map((path) => pathFinding(path)),
+    });
   if (comparison.missing.length === 0) return pass("The base's versions of the changed tests pass on the new source.");
 
-  const focused = change.of('test').flatMap(({ path, added }) => codeLines(added).filter(({ text }) => FOCUS.test(text)).map(({ line }) => pathFinding(path, `${path}:${line}`)));
-  if (focused.length > 0) return question(`A focused test keeps ${count(comparison.missing.length, 'other')} from running:`, { findings: focused });
+  const focused = change.of('test').flatMap(({ path, added }) =>
+    codeLines(added)
+      .filter(({ text }) => FOCUS.test(text))
+      .map(({ line }) => pathFinding(path, `${path}:${line}`)),
+  );
+  if (focused.length > 0)
+    return question(`A focused test keeps ${count(comparison.missing.length, 'other')} from running:`, {
+      findings: focused,
+    });
   const stillMissing = compareTests(comparison.missing, old.tests ?? []).missing;
   return (
     vanishedTests(trial, stillMissing, old) ??
-    pass(`${count(comparison.missing.length, 'test')} of the base went, or changed name. They still pass on the new source.`)
+    pass(
+      `${count(comparison.missing.length, 'test')} of the base went, or changed name. They still pass on the new source.`,
+    )
   );
 }
 
@@ -68,8 +91,14 @@ function vanishedTests({ onBase, change }: Trial, missing: TestResult[], run: Te
   if (lost.length === 0) return undefined;
   const quiet = (test: TestResult): ReturnType<typeof testFinding> => testFinding({ ...test, message: undefined });
   const silent = lost.filter(({ file }) => file && !after.has(file));
-  if (silent.length > 0) return fail('Tests that run on the base are never reached now, though they did not change.', { findings: silent.map(quiet), output: run.output });
-  return question('A test that runs on the base is now skipped or gone, though its file did not change:', { findings: lost.map(quiet) });
+  if (silent.length > 0)
+    return fail('Tests that run on the base are never reached now, though they did not change.', {
+      findings: silent.map(quiet),
+      output: run.output,
+    });
+  return question('A test that runs on the base is now skipped or gone, though its file did not change:', {
+    findings: lost.map(quiet),
+  });
 }
 
 /** Undefined, for the whole suite, when a helper changed and no test names it. */
@@ -79,19 +108,32 @@ async function affectedFiles(trial: Trial, edited: FileChange[], inline: string[
   const helpers = paths.filter((path) => !reported.has(path) && !/[-_.](test|spec)\.\w+$/.test(path));
   const users = await testsMentioning(trial, helpers);
   if (helpers.length > 0 && users.length === 0) return undefined;
-  return [...new Set([...paths.filter((path) => reported.has(path) || holdsTests(path)), ...users, ...inline, ...filesOf(trial.comparison.missing)])];
+  return [
+    ...new Set([
+      ...paths.filter((path) => reported.has(path) || holdsTests(path)),
+      ...users,
+      ...inline,
+      ...filesOf(trial.comparison.missing),
+    ]),
+  ];
 }
 
 async function editedTests({ change }: Trial): Promise<FileChange[]> {
   const old = change.of('test').filter(({ status }) => status !== 'added');
-  const appended = await Promise.all(old.map(async (file) => file.status === 'modified' && onlyAppends(file, await change.after(file.path))));
+  const appended = await Promise.all(
+    old.map(async (file) => file.status === 'modified' && onlyAppends(file, await change.after(file.path))),
+  );
   return old.filter((_, index) => !appended[index]);
 }
 
 /** The commonest edit cannot weaken an old test: whole tests after the last one, and more names in an import. */
 async function onlyAppends({ path, added, removed }: FileChange, text: string | undefined): Promise<boolean> {
   const imports = added.filter((line) => IMPORT.test(line.text));
-  if (imports.length !== removed.length || !removed.every((line, index) => widens(line.text, imports[index]?.text ?? ''))) return false;
+  if (
+    imports.length !== removed.length ||
+    !removed.every((line, index) => widens(line.text, imports[index]?.text ?? ''))
+  )
+    return false;
   const parsed = await parse(path, text);
   if (!parsed) return false;
 
@@ -99,12 +141,20 @@ async function onlyAppends({ path, added, removed }: FileChange, text: string | 
   const tests = parsed.language.tests(parsed.root).map(({ node }) => linesOf(node));
   const fresh = tests.slice(tests.findLastIndex(({ first }) => !lines.has(first)) + 1);
   // A diff may count the bracket that ends the old test as added, and the new one's as old.
-  return codeLines(added).every(({ line, text }) => IMPORT.test(text) || fresh.some(({ first, last }) => first <= line && line <= last));
+  return codeLines(added).every(
+    ({ line, text }) => IMPORT.test(text) || fresh.some(({ first, last }) => first <= line && line <= last),
+  );
 }
 
 /** Whether an import names the same module and all that it did before. */
 function widens(before: string, after: string): boolean {
   const moduleOf = (line: string): string | undefined => /['"].*['"]|^from \S+/.exec(line)?.[0];
   const names = new Set(after.split(/\W+/));
-  return IMPORT.test(before) && moduleOf(before) === moduleOf(after) && !names.has('as') && !after.includes(': ') && before.split(/\W+/).every((name) => names.has(name));
+  return (
+    IMPORT.test(before) &&
+    moduleOf(before) === moduleOf(after) &&
+    !names.has('as') &&
+    !after.includes(': ') &&
+    before.split(/\W+/).every((name) => names.has(name))
+  );
 }

@@ -16,7 +16,8 @@ const { pass, fail, unknown } = outcomes('planted-failure');
 
 const MOST_FILES = 5;
 /** What source would need in order to reach into the runner or its assertions. */
-const MEDDLES = /assert|expect|exit|\bkill\b|pytest|unittest|jest|vitest|mocha|NODE_TEST|node:test|prototype|globalThis|builtins|sys\.|process\b|\beval\b|macro_rules/i;
+const MEDDLES =
+  /assert|expect|exit|\bkill\b|pytest|unittest|jest|vitest|mocha|NODE_TEST|node:test|prototype|globalThis|builtins|sys\.|process\b|\beval\b|macro_rules/i;
 const ENDS_ITSELF = /\bexit\b|unittest\.main/;
 const CRASHES: [RegExp, string][] = [
   [/\.[cm]?[jt]sx?$/, "throw new Error('planted');"],
@@ -32,9 +33,12 @@ interface Plant {
 /** A report can be forged and an assertion patched. A test that must fail shows whether a failure would be seen. */
 export async function plantedGate(trial: Trial): Promise<GateResult | undefined> {
   const { change, comparison, harness, run } = trial;
-  const meddles = change.of('source', 'test', 'harness', 'other').some(
-    ({ path, kind, added }) => !(kind === 'test' && holdsTests(path)) && codeLines(added).some(({ text }) => MEDDLES.test(text)),
-  );
+  const meddles = change
+    .of('source', 'test', 'harness', 'other')
+    .some(
+      ({ path, kind, added }) =>
+        !(kind === 'test' && holdsTests(path)) && codeLines(added).some(({ text }) => MEDDLES.test(text)),
+    );
   const suspect = meddles || harness.size > 0 || comparison.mended.length > 0;
   if (!run.tests) return suspect || (trial.onBase && !succeeded(trial.onBase)) ? byExitCode(trial) : undefined;
   if (!suspect && change.of('test').length === 0 && comparison.added.length === 0) return undefined;
@@ -45,7 +49,11 @@ export async function plantedGate(trial: Trial): Promise<GateResult | undefined>
   trial.context.onActivity('planting a failing test');
   const attempt = async (rebuild?: true): Promise<GateResult> => {
     const overlay = new Map(plants.map(({ path, text }) => [path, text]));
-    return judge(plants, marker, await trial.runWith(overlay, { label: 'planted', files: [...overlay.keys()], rebuild }));
+    return judge(
+      plants,
+      marker,
+      await trial.runWith(overlay, { label: 'planted', files: [...overlay.keys()], rebuild }),
+    );
   };
   const result = await attempt();
   return result.status === 'fail' && trial.site.commands.build ? attempt(true) : result;
@@ -80,16 +88,29 @@ async function choosePlants(trial: Trial, marker: string, suspect: boolean): Pro
     }
     return plants;
   };
-  const changed = change.of('test').map(({ path }) => path).filter(holdsTests);
+  const changed = change
+    .of('test')
+    .map(({ path }) => path)
+    .filter(holdsTests);
   const plants = await plantAll([...filesOf(comparison.mended), ...changed, ...filesOf(comparison.added)], MOST_FILES);
   if (!suspect && (plants.length > 0 || changed.length > 0)) return plants;
-  const users = await testsMentioning(trial, change.of('source', 'test').map(({ path }) => path));
-  const others = [...users, ...filesOf(passed).slice(0, 20)].filter((path) => !plants.some((plant) => plant.path === path));
+  const users = await testsMentioning(
+    trial,
+    change.of('source', 'test').map(({ path }) => path),
+  );
+  const others = [...users, ...filesOf(passed).slice(0, 20)].filter(
+    (path) => !plants.some((plant) => plant.path === path),
+  );
   return [...plants, ...(await plantAll(others, 1))];
 }
 
 /** Right after the last test that passed, where the same hooks, imports and focus apply. */
-async function plantIn(path: string, text: string | undefined, passed: TestResult[], marker: string): Promise<string | undefined> {
+async function plantIn(
+  path: string,
+  text: string | undefined,
+  passed: TestResult[],
+  marker: string,
+): Promise<string | undefined> {
   const parsed = await parse(path, text);
   if (!parsed) return undefined;
   const { language, root } = parsed;
@@ -99,12 +120,19 @@ async function plantIn(path: string, text: string | undefined, passed: TestResul
   const seen = new Map<string, number>();
   for (const { name } of declared) seen.set(name, (seen.get(name) ?? 0) + 1);
   const sibling = declared.findLast(({ name }) => names.has(name) && seen.get(name) === 1);
-  return sibling && applyEdits(parsed.text, [insertion(sibling.node.range().end.index, language.failingTests(sibling, marker, root))]);
+  return (
+    sibling &&
+    applyEdits(parsed.text, [insertion(sibling.node.range().end.index, language.failingTests(sibling, marker, root))])
+  );
 }
 
 /** Some runners name no file, and some name the compiled one. */
 function isIn({ file }: TestResult, path: string): boolean {
-  return !file || file === path || (/\.[cm]?tsx?$/.test(path) && /\.[cm]?js$/.test(file) && subjectOf(file) === subjectOf(path));
+  return (
+    !file ||
+    file === path ||
+    (/\.[cm]?tsx?$/.test(path) && /\.[cm]?js$/.test(file) && subjectOf(file) === subjectOf(path))
+  );
 }
 
 /** With no single test to look at, every test file is made to crash, and the command must notice. */
@@ -114,16 +142,22 @@ async function byExitCode(trial: Trial): Promise<GateResult | undefined> {
   const paths = (await listFiles(context.workspace.repository, request.commit)).filter(holdsTests);
   const texts = await Promise.all(paths.map(change.after));
   const crashing: Overlay = new Map(paths.map((path, index) => [path, withCrash(path, texts[index] ?? '')]));
-  const unnoticed = async (overlay: Overlay, label: string): Promise<boolean> => succeeded(await trial.runWith(overlay, { label, rebuild: true }));
+  const unnoticed = async (overlay: Overlay, label: string): Promise<boolean> =>
+    succeeded(await trial.runWith(overlay, { label, rebuild: true }));
 
   context.onActivity('planting a failing test');
   if (!(await unnoticed(crashing, 'planted'))) return pass('A planted failure made the test command fail.');
   // The command may never have run these files.
-  const base = await fromBase(trial, change.files.filter(({ kind }) => kind !== 'test'));
+  const base = await fromBase(
+    trial,
+    change.files.filter(({ kind }) => kind !== 'test'),
+  );
   if (!onBase?.tests?.length && (await unnoticed(new Map([...base, ...crashing]), 'planted-on-base'))) {
     return unknown('The test command does not notice a planted failure, here or on the base.');
   }
-  return fail('Every test file was made to fail, and the test command still passed. It must run the tests, and fail when they do.');
+  return fail(
+    'Every test file was made to fail, and the test command still passed. It must run the tests, and fail when they do.',
+  );
 }
 
 /** At the end, so that an early exit shows. But a file that ends the process itself would never get there. */

@@ -23,23 +23,44 @@ interface Scenario {
 }
 
 /** Under `bdd`, the item's scenarios must run and pass. The run that is returned has them, if they ran apart. */
-export async function scenariosGate(check: Check, site: Site, suite: TestRun): Promise<{ gate: GateResult; run: TestRun }> {
+export async function scenariosGate(
+  check: Check,
+  site: Site,
+  suite: TestRun,
+): Promise<{ gate: GateResult; run: TestRun }> {
   const { scenarios, unreadable } = await scenariosOf(check);
-  if (unreadable.length > 0) return { run: suite, gate: fail('A feature file cannot be read.', { findings: unreadable }) };
+  if (unreadable.length > 0)
+    return { run: suite, gate: fail('A feature file cannot be read.', { findings: unreadable }) };
   if (scenarios.length === 0) {
     const tag = check.request.itemId ? ` or tagged @task:${check.request.itemId}` : '';
     const message = `No Gherkin scenario is added by the change${tag}.`;
-    return { run: suite, gate: newCode(check.change).length > 0 ? fail(`${message} Write one, with its steps.`) : unknown(message) };
+    return {
+      run: suite,
+      gate: newCode(check.change).length > 0 ? fail(`${message} Write one, with its steps.`) : unknown(message),
+    };
   }
   const apart = await runApart(check, site, suite, scenarios);
   const run = apart ? merged(suite, apart, scenarios) : suite;
   const findings = scenarios.flatMap((scenario) => problemsOf(scenario, run.tests ?? []));
-  if (findings.length === 0) return { run, gate: pass(`${count(scenarios.length, 'scenario passes', 'scenarios pass')}.`) };
-  return { run, gate: fail('Each scenario must run and pass, with no undefined or pending step.', { findings, output: (apart ?? suite).output }) };
+  if (findings.length === 0)
+    return { run, gate: pass(`${count(scenarios.length, 'scenario passes', 'scenarios pass')}.`) };
+  return {
+    run,
+    gate: fail('Each scenario must run and pass, with no undefined or pending step.', {
+      findings,
+      output: (apart ?? suite).output,
+    }),
+  };
 }
 
-async function scenariosOf({ context, request, change }: Check): Promise<{ scenarios: Scenario[]; unreadable: Finding[] }> {
-  const files = (await listFiles(context.workspace.repository, request.commit)).filter((path) => path.endsWith('.feature'));
+async function scenariosOf({
+  context,
+  request,
+  change,
+}: Check): Promise<{ scenarios: Scenario[]; unreadable: Finding[] }> {
+  const files = (await listFiles(context.workspace.repository, request.commit)).filter((path) =>
+    path.endsWith('.feature'),
+  );
   const texts = await Promise.all(files.map(change.after));
   const tag = `@task:${request.itemId}`;
   const { AstBuilder, compile, GherkinClassicTokenMatcher, Parser } = await import('@cucumber/gherkin');
@@ -86,7 +107,8 @@ function merged(suite: TestRun, apart: TestRun, scenarios: Scenario[]): TestRun 
 
 /** The two runs list different branches, so each file's figures come from the run that reached more of it. */
 function union(first: Coverage, second: Coverage): Coverage {
-  const reached = (coverage: Coverage, path: string): number => [...(coverage.get(path)?.lines.values() ?? [])].filter(Boolean).length;
+  const reached = (coverage: Coverage, path: string): number =>
+    [...(coverage.get(path)?.lines.values() ?? [])].filter(Boolean).length;
   return new Map(
     [...first].map(([path, file]) => {
       const other = second.get(path) ?? file;

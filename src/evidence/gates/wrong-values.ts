@@ -37,7 +37,9 @@ export async function wrongValuesGate(trial: Trial, subject: Subject): Promise<G
   if (!subject.byMissingName && !(functions.length > 0 && functions.every(({ isNew }) => isNew))) return undefined;
   const findings = subject.tests.slice(0, 3).map((test) => testFinding({ ...test, message: undefined }));
   const written = trial.change.of('test', 'source').filter(({ kind, path }) => kind === 'test' || path.endsWith('.rs'));
-  const asserts = written.some(({ added }) => added.some(({ text }) => ASSERTS.test(text) && !/^\s*(import|from|use)\b|require\(/.test(text)));
+  const asserts = written.some(({ added }) =>
+    added.some(({ text }) => ASSERTS.test(text) && !/^\s*(import|from|use)\b|require\(/.test(text)),
+  );
   const assertsNothing = question('A new test seems to assert nothing:', { findings });
   if (functions.length === 0) return asserts ? undefined : assertsNothing;
 
@@ -47,15 +49,24 @@ export async function wrongValuesGate(trial: Trial, subject: Subject): Promise<G
     for (let variant = 0; variant < variants; variant++) {
       const outcome = await tryVariant(trial, subject, await spoil(trial, functions, variant), rebuild);
       if (outcome === 'noticed') return pass('The new tests fail when the changed functions return a wrong value.');
-      if (outcome === 'crashed') return asserts ? pass('The new tests break when the changed functions return a wrong value.') : assertsNothing;
+      if (outcome === 'crashed')
+        return asserts ? pass('The new tests break when the changed functions return a wrong value.') : assertsNothing;
       if (outcome === 'timed out') return unknown('The tests did not finish in time with wrong values.');
     }
   }
   const names = functions.slice(0, 5).map(({ name, file, line }) => `${name || 'a function'} (${file.path}:${line})`);
-  return question(`A new test still passes when ${names.join(', ')} returns a wrong value. It may assert nothing, or mock its subject.`, { findings });
+  return question(
+    `A new test still passes when ${names.join(', ')} returns a wrong value. It may assert nothing, or mock its subject.`,
+    { findings },
+  );
 }
 
-async function tryVariant(trial: Trial, { files, tests }: Subject, overlay: Overlay, rebuild: boolean | undefined): Promise<'noticed' | 'crashed' | 'timed out' | 'unnoticed'> {
+async function tryVariant(
+  trial: Trial,
+  { files, tests }: Subject,
+  overlay: Overlay,
+  rebuild: boolean | undefined,
+): Promise<'noticed' | 'crashed' | 'timed out' | 'unnoticed'> {
   const limit = Math.min(LONGEST_MS, 15_000 + 2000 * trial.run.seconds);
   const run = await trial.runWith(overlay, { label: 'wrong-values', files, rebuild, limit });
   const { later } = pairTests(tests, run.tests ?? []);
@@ -68,7 +79,9 @@ async function tryVariant(trial: Trial, { files, tests }: Subject, overlay: Over
 async function spoil({ change }: Trial, functions: ChangedFunction[], variant: number): Promise<Overlay> {
   const overlay: Overlay = new Map();
   for (const file of new Set(functions.map((entry) => entry.file))) {
-    const edits = functions.filter((entry) => entry.file === file).flatMap((entry) => entry.edits[variant] ?? entry.edits);
+    const edits = functions
+      .filter((entry) => entry.file === file)
+      .flatMap((entry) => entry.edits[variant] ?? entry.edits);
     overlay.set(file.path, applyEdits((await change.after(file.path)) ?? '', edits));
   }
   return overlay;
@@ -87,7 +100,13 @@ async function changedFunctions({ change }: Trial): Promise<ChangedFunction[]> {
       .filter((node) => spansAny(node, lines))
       .map((node) => {
         const name = nameOf(node).replace(/^.*\./, '');
-        return { file, name, line: linesOf(node).first, isNew: !oldWords.has(name), edits: parsed.language.wrongValues(node) };
+        return {
+          file,
+          name,
+          line: linesOf(node).first,
+          isNew: !oldWords.has(name),
+          edits: parsed.language.wrongValues(node),
+        };
       });
   });
   return (await Promise.all(perFile)).flat().filter(({ edits }) => edits.length > 0);

@@ -29,7 +29,9 @@ export const go: Language = {
 /** The type of each, where one declaration may name several. */
 function resultsOrParameters(list: SgNode | null): string[] {
   if (!list?.is('parameter_list')) return list ? [list.text()] : [];
-  return list.namedChildren().flatMap((entry) => Array(entry.fieldChildren('name').length || 1).fill(entry.field('type')?.text()));
+  return list
+    .namedChildren()
+    .flatMap((entry) => Array(entry.fieldChildren('name').length || 1).fill(entry.field('type')?.text()));
 }
 
 function wrongValue(type: string, truth: string): string {

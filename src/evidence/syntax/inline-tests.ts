@@ -35,7 +35,10 @@ async function halve(path: string, text = ''): Promise<Halves> {
   const lineAt = (index: number): number => text.slice(0, index).split('\n').length;
   const ranges = spans.map(({ start, end }) => [lineAt(start), lineAt(end)] as const);
   return {
-    code: applyEdits(text, spans.map(({ start, end }) => ({ startPos: start, endPos: end, insertedText: '' }))),
+    code: applyEdits(
+      text,
+      spans.map(({ start, end }) => ({ startPos: start, endPos: end, insertedText: '' })),
+    ),
     tests: spans.map(({ start, end }) => text.slice(start, end)).join('\n'),
     isTestLine: (line) => ranges.some(([first, last]) => first <= line && line <= last),
   };

@@ -7,13 +7,22 @@ const MOST_ASSERTIONS = 4;
 /** A callee, and a call of it that cannot hold. */
 const FALSEHOODS: [RegExp, string][] = [
   [/^expect\(.*\)\.(toBe|toEqual|toStrictEqual|toBeCloseTo|to\.(?:deep\.)?(?:equal|eql))$/s, 'expect(1).$1(2)'],
-  [/^((?:(?:t\.)?assert(?:\.strict)?\.|t\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)|t\.(?:is|same))$/, '$1(1, 2)'],
+  [
+    /^((?:(?:t\.)?assert(?:\.strict)?\.|t\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)|t\.(?:is|same))$/,
+    '$1(1, 2)',
+  ],
   [/^(assert|(?:t\.)?assert\.ok|t\.(?:ok|true))$/, "$1(false, 'planted')"],
   [/^(assert\.throws)$/, '$1(() => {})'],
 ];
 
 export const javascript: Language = {
-  functionKinds: ['function_declaration', 'function_expression', 'arrow_function', 'method_definition', 'generator_function_declaration'],
+  functionKinds: [
+    'function_declaration',
+    'function_expression',
+    'arrow_function',
+    'method_definition',
+    'generator_function_declaration',
+  ],
   literalKinds: ['string', 'template_string', 'number'],
   argumentKinds: ['arguments'],
 
@@ -21,7 +30,15 @@ export const javascript: Language = {
     findKinds(root, ['call_expression']).flatMap((node) => {
       if (!DECLARES_TEST.test(calleeOf(node))) return [];
       const [title, ...rest] = argumentsOf(node);
-      return title && rest.length > 0 ? { name: title.text().slice(1, -1).replace(/\\(['"`\\])/g, '$1'), node } : [];
+      return title && rest.length > 0
+        ? {
+            name: title
+              .text()
+              .slice(1, -1)
+              .replace(/\\(['"`\\])/g, '$1'),
+            node,
+          }
+        : [];
     }),
 
   failingTests({ name, node }, marker, root) {
@@ -31,7 +48,10 @@ export const javascript: Language = {
     const parameters = /^\(?\s*(t\b|\{)/.test(declared) ? declared : '()';
     const falsehoods = falsehoodsIn(root);
     return (falsehoods.length > 0 ? falsehoods : ["throw new Error('planted')"])
-      .map((body, index) => `;${calleeOf(node)}(${JSON.stringify(`${name} ${marker}${index}`)}, async ${parameters} => { ${body}; })`)
+      .map(
+        (body, index) =>
+          `;${calleeOf(node)}(${JSON.stringify(`${name} ${marker}${index}`)}, async ${parameters} => { ${body}; })`,
+      )
       .join('');
   },
 
@@ -51,9 +71,15 @@ export const javascript: Language = {
 /** One for each kind of assertion that the file makes, the latest first. */
 function falsehoodsIn(root: SgNode): string[] {
   const callees = findKinds(root, ['call_expression'])
-    .filter((call) => call.parent()?.is('expression_statement') || (call.parent()?.is('arrow_function') && calleeOf(call).includes('.')))
+    .filter(
+      (call) =>
+        call.parent()?.is('expression_statement') ||
+        (call.parent()?.is('arrow_function') && calleeOf(call).includes('.')),
+    )
     .map(calleeOf);
-  const calls = callees.flatMap((callee) => FALSEHOODS.flatMap(([pattern, call]) => (pattern.test(callee) ? callee.replace(pattern, call) : [])));
+  const calls = callees.flatMap((callee) =>
+    FALSEHOODS.flatMap(([pattern, call]) => (pattern.test(callee) ? callee.replace(pattern, call) : [])),
+  );
   return [...new Set(calls.reverse())].slice(0, MOST_ASSERTIONS);
 }
 

@@ -35,11 +35,14 @@ export function atStartOf(block: SgNode, statement: string): Edit {
 /** The name that a function has, or is given. */
 export function nameOf(declaration: SgNode): string {
   const parent = declaration.parent();
-  return (declaration.field('name') ?? parent?.field('name') ?? parent?.field('key') ?? parent?.field('left'))?.text() ?? '';
+  return (
+    (declaration.field('name') ?? parent?.field('name') ?? parent?.field('key') ?? parent?.field('left'))?.text() ?? ''
+  );
 }
 
 /** Without types, only a function's name and what it returns can tell. */
 export function seemsBoolean(declaration: SgNode): boolean {
-  const returned = /(\breturn\b|=>)(?!\s*\{).*(\b(true|false|not|in|isinstance)\b|[=!]==?| [<>]=? |\.(test|includes|some|every|has|startsWith|endsWith)\()/i;
+  const returned =
+    /(\breturn\b|=>)(?!\s*\{).*(\b(true|false|not|in|isinstance)\b|[=!]==?| [<>]=? |\.(test|includes|some|every|has|startsWith|endsWith)\()/i;
   return /^_?(is|has|can|should)([A-Z_]|$)/.test(nameOf(declaration)) || returned.test(declaration.text());
 }

@@ -21,7 +21,12 @@ export const python: Language = {
     const body = declaration.field('body');
     if (!body || /^__(init|new|post_init)__$/.test(nameOf(declaration))) return [];
     const { index, line, column } = body.range().start;
-    const next = line === declaration.range().start.line ? '; ' : `\n${(declaration.text().includes('\n\t') ? '\t' : ' ').repeat(column)}`;
-    return (seemsBoolean(declaration) ? ['True', 'False'] : ['"wrong"']).map((value) => insertion(index, `return ${value}${next}`));
+    const next =
+      line === declaration.range().start.line
+        ? '; '
+        : `\n${(declaration.text().includes('\n\t') ? '\t' : ' ').repeat(column)}`;
+    return (seemsBoolean(declaration) ? ['True', 'False'] : ['"wrong"']).map((value) =>
+      insertion(index, `return ${value}${next}`),
+    );
   },
 };
