@@ -16,6 +16,8 @@ export interface Upstream {
   url: string;
   /** Absent for a server that needs none. */
   secret?: string;
+  /** Added to each request. A gateway's own key is often among them. */
+  headers?: Record<string, string>;
   onResponse?(body: NodeJS.ReadableStream): void;
 }
 
@@ -43,7 +45,7 @@ export async function startRelay(upstream: Upstream, account: Account, superviso
     const headers = withSecret(request.headers, standIn, upstream.secret);
     if (!headers) return void response.writeHead(401).end();
     const report = request.method === 'POST' ? watch.report : () => {};
-    await forward({ dispatcher, upstream, headers, report }, request, response);
+    await forward({ dispatcher, upstream, headers: { ...headers, ...upstream.headers }, report }, request, response);
   });
   return { url, standIn, fault: watch.fault };
 }

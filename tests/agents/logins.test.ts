@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { startModelServer } from '../support/model-server.ts';
 import { writeFiles } from '../support/repository.ts';
 import { DONE, setUpCalls } from './calls.ts';
-import { KEY } from './programs.ts';
+import { KEY, OPENCODE } from './programs.ts';
 
 const json = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
 
@@ -69,6 +69,10 @@ describe('Claude', () => {
   test.each([
     ['a token in the environment', { env: { CLAUDE_CODE_OAUTH_TOKEN: KEY } }],
     ["a gateway's token in the user's settings", { settings: { env: { ANTHROPIC_AUTH_TOKEN: KEY } } }],
+    [
+      "a gateway's header",
+      { env: { ANTHROPIC_API_KEY: 'unused', ANTHROPIC_CUSTOM_HEADERS: `Authorization: Bearer ${KEY}` } },
+    ],
     ['apiKeyHelper', { settings: { apiKeyHelper: `echo ${KEY}` } }],
   ])('%s goes to the server and not to the shell', async (_, { env = {}, settings = {} }: Record<string, object>) => {
     const model = await startModelServer({ run: 'env' }, { result: DONE });
@@ -172,4 +176,20 @@ describe('Codex', () => {
     expect(model.requests[0].headers.authorization).toBe(`Bearer ${token}`);
     expect(existsSync(join(stateFolder, 'codex/auth.json'))).toBe(false);
   });
+});
+
+test("opencode's stored key is relayed in place of the environment's, and its other logins are lent", async () => {
+  const model = await startModelServer({ run: 'env; cat "$XDG_DATA_HOME/opencode/auth.json"' }, { result: DONE });
+  const { call, home } = await setUpCalls({
+    env: { ...model.offline, ...OPENCODE.env(model.url), ANTHROPIC_API_KEY: 'unused' },
+  });
+  const logins = {
+    anthropic: { type: 'api', key: KEY },
+    other: { type: 'oauth', access: 'LENT', refresh: 'r', expires: 1 },
+  };
+  writeFiles(home, { '.local/share/opencode/auth.json': JSON.stringify(logins) });
+  expect(await call(OPENCODE.spec(model.url))).toMatchObject({ output: DONE });
+  expect(model.requests[0].headers['x-api-key']).toBe(KEY);
+  expect(model.requests[1].text).toContain('LENT');
+  expect(model.requests[1].text).not.toContain(KEY);
 });

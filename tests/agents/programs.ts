@@ -12,6 +12,9 @@ const opencode = [`opencode-${process.platform}-${process.arch}/bin/opencode`, '
   .map(packageFile)
   .find(existsSync);
 
+/** The program that the Agent SDK's package ships. */
+export const CLAUDE_CODE = `${['', '-musl'].map((libc) => packageFile(`@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}${libc}/claude`)).find(existsSync)}`;
+
 export interface Program {
   name: string;
   spec(url: string): AgentSpec;

@@ -75,7 +75,7 @@ export async function startModelServer(...moves: (Move | ((request: ModelRequest
     sideRequests: () => sideRequests,
     close,
     /** As a proxy it refuses everything, so no program under test reaches another host. */
-    offline: { HTTPS_PROXY: url },
+    offline: { HTTPS_PROXY: url, AWS_EC2_METADATA_DISABLED: 'true', METADATA_SERVER_DETECTION: 'none' },
   };
 }
 

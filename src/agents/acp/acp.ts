@@ -8,8 +8,9 @@ import { locateProgram } from '../program.ts';
 import { describeExit, recordStream } from '../streams.ts';
 import { type Supervisor, supervise } from '../supervise.ts';
 import { converse } from './conversation.ts';
+import { accountOf, relayKeys } from './keys.ts';
 import { setAgentFilesAside } from './set-aside.ts';
-import { accountOf, relayKeys, surroundingsOf } from './surroundings.ts';
+import { surroundingsOf } from './surroundings.ts';
 import { countTokens } from './tokens.ts';
 import { decidePermission, trackProgress } from './updates.ts';
 
@@ -34,8 +35,8 @@ async function run(call: AgentCall, spec: Spec, root: string, supervisor: Superv
   const account = accountOf(spec.command);
   if (call.access !== 'write') await setAgentFilesAside(call.checkout.root, supervisor);
   const tokens = countTokens(supervisor);
-  const { env, relays } = await relayKeys(account, tokens, supervisor);
   const surroundings = surroundingsOf(spec.command, call, supervisor);
+  const { env, relays } = await relayKeys(surroundings.keys, { account, tokens, supervisor });
 
   supervisor.signal.throwIfAborted();
   const child = call.checkout.start(program.argv, {

@@ -2,71 +2,35 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { AgentCall } from '../agent.ts';
-import type { Account } from '../failures.ts';
 import { privateFolder } from '../launch.ts';
-import { lendLogin } from '../login-file.ts';
-import { type Relay, startRelay } from '../relay.ts';
+import { lendLogin, readJsonFile } from '../login-file.ts';
+import { isRecord } from '../streams.ts';
 import type { Supervisor } from '../supervise.ts';
-import type { TokenCounter } from './tokens.ts';
-
-/** The keys that can be relayed: each has a variable by which agents are commonly pointed at another server. */
-const PROVIDERS = [
-  { key: 'ANTHROPIC_API_KEY', urlVariable: 'ANTHROPIC_BASE_URL', url: 'https://api.anthropic.com' },
-  { key: 'OPENAI_API_KEY', urlVariable: 'OPENAI_BASE_URL', url: 'https://api.openai.com/v1' },
-  { key: 'GEMINI_API_KEY', urlVariable: 'GOOGLE_GEMINI_BASE_URL', url: 'https://generativelanguage.googleapis.com' },
-];
+import { ANTHROPIC, GEMINI, type Key, keysInEnvironment, OPENAI } from './keys.ts';
 
 export interface Surroundings {
+  keys: Key[];
   env: NodeJS.ProcessEnv;
   readable: string[];
   writable: string[];
 }
 
-export function accountOf(command: string[]): Account {
-  const agent = basename(command[0] ?? '');
-  const keys = PROVIDERS.filter(({ key }) => process.env[key]).map(({ key }) => key);
-  const description = `${agent}'s own login${keys.length ? `, or the key in ${keys.join(' or ')}` : ''}`;
-  return { agent, description, remedy: `Start ${agent} by itself and sign in, or correct the key.` };
-}
-
-export async function relayKeys(
-  account: Account,
-  tokens: TokenCounter,
-  supervisor: Supervisor,
-): Promise<{ env: NodeJS.ProcessEnv; relays: Relay[] }> {
-  const env: NodeJS.ProcessEnv = {};
-  const relays: Relay[] = [];
-  for (const { key, urlVariable, url } of PROVIDERS) {
-    const [secret, ownUrl] = [process.env[key], process.env[urlVariable]];
-    env[urlVariable] = ownUrl;
-    if (!secret) continue;
-    const relay = await startRelay({ url: ownUrl || url, secret, onResponse: tokens.watch }, account, supervisor);
-    Object.assign(env, { [key]: relay.standIn, [urlVariable]: relay.url });
-    relays.push(relay);
-  }
-  return { env, relays };
-}
-
 /** Where an agent that we know keeps its state and login. Any other needs its folder in `sandbox.writable`. */
 export function surroundingsOf(command: string[], call: AgentCall, supervisor: Supervisor): Surroundings {
   const runs = (name: RegExp): boolean => command.some((word) => name.test(basename(word)));
-  if (runs(/^opencode/)) return opencode(call, supervisor);
-  if (runs(/^gemini/)) return gemini(call, supervisor);
-  return { env: {}, readable: [], writable: [] };
+  if (runs(/^opencode(?:-ai)?(?:@.+|\.exe)?$/)) return opencode(call, supervisor);
+  if (runs(/^gemini(?:-cli)?(?:@.+)?$/)) return gemini(call, supervisor);
+  return { keys: keysInEnvironment(), env: {}, readable: [], writable: [] };
 }
 
 function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
-  const [data, state, cache] = ['data', 'state', 'cache'].map((kind) => privateFolder(call, kind, 'opencode')) as [
-    string,
-    string,
-    string,
-  ];
-  const userData = process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share');
+  const folder = (kind: string): string => privateFolder(call, kind, 'opencode');
+  const [data, state, cache] = [folder('data'), folder('state'), folder('cache')];
   const userConfig = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
-  lendLogin(supervisor, join(userData, 'opencode', 'auth.json'), join(data, 'auth.json'));
   const denied = { read: ['edit', 'bash'], run: ['edit'], write: [] }[call.access];
   const permissions = [...denied, 'task', 'skill', 'question', 'webfetch', 'websearch'].map((tool) => [tool, 'deny']);
   return {
+    keys: lendOpencodeLogins(data, supervisor),
     env: {
       XDG_DATA_HOME: dirname(data),
       XDG_STATE_HOME: dirname(state),
@@ -77,9 +41,26 @@ function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
       OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
       OPENCODE_DISABLE_AUTOUPDATE: '1',
     },
-    readable: [userConfig].filter((folder) => existsSync(folder)),
+    readable: [userConfig].filter((path) => existsSync(path)),
     writable: [data, state, cache],
   };
+}
+
+/** A stored login wins over the environment, as it does in opencode. A stored key that can be relayed is not lent. */
+function lendOpencodeLogins(data: string, supervisor: Supervisor): Key[] {
+  const file = join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'auth.json');
+  const logins = readJsonFile(file) ?? {};
+  // Its Anthropic client, unlike Anthropic's own, takes the version as part of the base URL.
+  const providers = { anthropic: { ...ANTHROPIC, url: `${ANTHROPIC.url}/v1` }, openai: OPENAI };
+  const isRelayed = (id: string, login: unknown): boolean => id in providers && isRecord(login) && login.type === 'api';
+  lendLogin(supervisor, file, join(data, 'auth.json'), (all) =>
+    Object.fromEntries(Object.entries(all).filter(([id, login]) => !isRelayed(id, login))),
+  );
+  return Object.entries(providers).flatMap(([id, provider]) => {
+    const login = logins[id];
+    if (!isRecord(login)) return keysInEnvironment([provider]);
+    return isRelayed(id, login) ? { ...provider, secret: String(login.key) } : [];
+  });
 }
 
 function gemini(call: AgentCall, supervisor: Supervisor): Surroundings {
@@ -90,5 +71,10 @@ function gemini(call: AgentCall, supervisor: Supervisor): Surroundings {
     security,
     model,
   }));
-  return { env: { GEMINI_CLI_HOME: dirname(folder) }, readable: [], writable: [folder] };
+  return {
+    keys: keysInEnvironment([GEMINI]),
+    env: { GEMINI_CLI_HOME: dirname(folder) },
+    readable: [],
+    writable: [folder],
+  };
 }

@@ -74,10 +74,10 @@ export async function findLogin(baseUrl: string | undefined): Promise<Login> {
   const key = (await apiKey(env, settings.apiKeyHelper)) ?? (baseUrl ? NO_KEY : signInKey(env));
   if (!key) return { ...plain, account: account('your Claude login'), stored: true };
   return {
-    env: variablesMatching(plain.env, /^(?!CLAUDE_CODE_USE_)/),
+    env: variablesMatching(plain.env, /^(?!CLAUDE_CODE_USE_|ANTHROPIC_CUSTOM_HEADERS)/),
     readable: [],
     account: account(`${key.source}, at ${url}`),
-    relayed: { url, secret: key.secret, variable: key.variable, urlVariable: 'ANTHROPIC_BASE_URL' },
+    relayed: { ...key, url, headers: customHeaders(env), urlVariable: 'ANTHROPIC_BASE_URL' },
   };
 }
 
@@ -154,16 +154,23 @@ function cloudLogin(
   const secret = key && env[key.variable];
   if (secret) {
     const relayed = { ...key, secret, url: env[key.urlVariable] || key.url(env) };
-    const region = variablesMatching(env, /^AWS_REGION$/);
+    // With a key there is no need for the AWS client's slow search for other credentials.
+    const aws = { AWS_REGION: env.AWS_REGION, AWS_EC2_METADATA_DISABLED: 'true' };
     return {
       account: cloudAccount,
-      env: { ...settings, ...region, ANTHROPIC_FOUNDRY_RESOURCE: undefined },
+      env: { ...settings, ...aws, ANTHROPIC_FOUNDRY_RESOURCE: undefined },
       readable: [],
       relayed,
     };
   }
   const files = [join(homedir(), folder), env.GOOGLE_APPLICATION_CREDENTIALS ?? ''].filter((path) => existsSync(path));
   return { account: cloudAccount, env: { ...settings, ...variablesMatching(env, variables) }, readable: files };
+}
+
+function customHeaders({ ANTHROPIC_CUSTOM_HEADERS: lines = '' }: NodeJS.ProcessEnv): Record<string, string> {
+  return Object.fromEntries(
+    [...lines.matchAll(/^\s*([\w-]+):(.*)$/gm)].map(([, name = '', value = '']) => [name.toLowerCase(), value.trim()]),
+  );
 }
 
 function account(description: string): Account {
