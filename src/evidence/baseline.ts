@@ -1,9 +1,11 @@
 import type { Commands } from '../model/settings.ts';
+import { CONFIG_FILE } from '../project/config.ts';
 import { commandsAt } from '../workspace/commands.ts';
-import { treeOf } from '../workspace/commits.ts';
+import { listFiles, treeOf } from '../workspace/commits.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { cacheKey, readCached, writeCached } from './cache.ts';
 import type { EvidenceContext } from './check.ts';
+import { kindOf } from './file-kinds.ts';
 import {
   CHECK_COMMANDS,
   couldNotStart,
@@ -70,6 +72,12 @@ export async function rememberAsBase(site: Site, commit: string, measurement: Me
   saveIfGreen(workspace, key, kept);
 }
 
+/** A base that holds no project yet has nothing to run, whatever commands are configured for the one to come. */
+export async function isBlank({ repository }: Workspace, base: string): Promise<boolean> {
+  const files = await listFiles(repository, base);
+  return files.every((path) => path.startsWith('.') || path === CONFIG_FILE || kindOf(path) === 'docs');
+}
+
 function startMeasuring(context: EvidenceContext, base: string, commands: Commands, key: string): Shared {
   const { workspace, signal } = context;
   const finish = (measurement: Measurement): Baseline => {
@@ -90,6 +98,7 @@ function startMeasuring(context: EvidenceContext, base: string, commands: Comman
 
 async function measure(context: EvidenceContext, base: string, commands: Commands): Promise<Measurement> {
   if (!commands.setup && !commands.test && !CHECK_COMMANDS.some((name) => commands[name])) return {};
+  if (await isBlank(context.workspace, base)) return {};
   return context.workspace.withCheckout(base, async (checkout) => {
     const site: Site = { context, checkout, commands, prefix: 'base-', limit: () => GENEROUS_MS };
     const measurement: Measurement = { setup: await runSetup(site) };

@@ -3,6 +3,7 @@ import type { Commands } from '../model/settings.ts';
 import { listFiles } from '../workspace/commits.ts';
 import { environmentProblem } from './base-notices.ts';
 import type { BaseWatch } from './base-watch.ts';
+import { isBlank } from './baseline.ts';
 import { renamesOf } from './change.ts';
 import type { Check } from './check.ts';
 import { type Comparison, compareTests } from './compare-tests.ts';
@@ -32,11 +33,14 @@ interface Facts {
   suite?: SuiteOutcome;
   required: boolean;
   harnessChanged: boolean;
+  /** What cannot run is the change's to mend, and no fault of the machine. */
+  mendable: boolean;
 }
 
 export async function runBasics(check: Check, site: Site, base: BaseWatch, harnessChanged: boolean): Promise<Basics> {
   const ran = await runCommands(check, site, base);
-  const facts = { ...ran, required: await testsRequired(check), harnessChanged };
+  const mendable = check.request.strict || (await isBlank(check.context.workspace, check.request.base));
+  const facts = { ...ran, required: await testsRequired(check), harnessChanged, mendable };
   const first = judge(check, site.commands, facts, await base.measured());
   // A new test that fails says nothing about the machine.
   const onlyNewTests = first.comparison.broken.length > 0 && first.comparison.regressed.length === 0;
@@ -63,7 +67,7 @@ function judge(check: Check, commands: Commands, facts: Facts, onBase: Measureme
   const comparison = compareTests(onBase.test?.tests ?? [], measurement.test?.tests ?? [], renames);
   const basics = { measurement, onBase, comparison };
   if (measurement.setup && !succeeded(measurement.setup) && onBase.setup && !succeeded(onBase.setup)) {
-    return { ...basics, gates: [cannotRun(check, 'setup', environmentProblem(commands, onBase) ?? '')] };
+    return { ...basics, gates: [cannotRun(facts, 'setup', environmentProblem(commands, onBase) ?? '')] };
   }
   const gates = (['setup', ...CHECK_COMMANDS] as const).flatMap((name) => {
     const result = measurement[name];
@@ -81,7 +85,7 @@ function judgeTests(check: Check, commands: Commands, facts: Facts, basics: Omit
   const { unknown } = outcomes('tests');
   if (!commands.test)
     return required
-      ? cannotRun(check, 'tests', NO_COMMAND)
+      ? cannotRun(facts, 'tests', NO_COMMAND)
       : unknown('There is no test command, and this change needs none.');
   if (!suite) return unknown('They did not run, because setup failed.');
   const result = suite.run;
@@ -91,13 +95,13 @@ function judgeTests(check: Check, commands: Commands, facts: Facts, basics: Omit
 
   const baseProblem = environmentProblem(commands, onBase);
   if (baseProblem && environmentProblem(commands, { test: result })) {
-    return required ? cannotRun(check, 'tests', baseProblem) : unknown(baseProblem, { transient: true });
+    return required ? cannotRun(facts, 'tests', baseProblem) : unknown(baseProblem, { transient: true });
   }
   const noneEver = result.tests?.length === 0 && result.complete && !onBase.test?.tests?.length;
-  if (noneEver && required && check.request.profile.newTests === 'skip') return cannotRun(check, 'tests', NO_TESTS);
+  if (noneEver && required && check.request.profile.newTests === 'skip') return cannotRun(facts, 'tests', NO_TESTS);
   if (suite.stoppedEarly)
     return cannotRun(
-      check,
+      facts,
       'tests',
       'Tests that passed on the base earlier now fail there too. Check what they depend on, such as a service.',
     );
@@ -122,9 +126,9 @@ async function testsRequired({ context, request, change }: Check): Promise<boole
   return change.of('docs', 'asset').length < change.files.length;
 }
 
-/** No player could mend this, so a run stops, and can be resumed. */
-function cannotRun({ request }: Check, gate: string, problem: string): GateResult {
-  if (!request.strict) throw new Fault('environment', problem);
+/** Unless a player could mend it, the run stops, and can be resumed. */
+function cannotRun({ mendable }: Facts, gate: string, problem: string): GateResult {
+  if (!mendable) throw new Fault('environment', problem);
   const [message = '', ...output] = problem.split('\n');
   return outcomes(gate).fail(message, { output: output.join('\n') });
 }

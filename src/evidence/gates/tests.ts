@@ -27,6 +27,9 @@ export function testsGate(run: SuiteRun): GateResult {
   const { command, result, onBase, comparison } = run;
   const { output } = result;
   if (comparison.broken.length > 0 && !result.timedOut) return brokenTests(run);
+  if (!run.required && hasNoTests(result) && (!onBase || hasNoTests(onBase))) {
+    return unknown(`\`${command}\` shows no passing test, and this change needs none.`, { transient: true });
+  }
   if (result.timedOut)
     return fail(describeTimeout(command, result, onBase), { findings: comparison.broken.map(testFinding), output });
   if (couldNotStart(result))
@@ -53,12 +56,11 @@ export function brokenTests({ comparison, result }: Pick<SuiteRun, 'comparison' 
 }
 
 function byTest(run: SuiteRun): GateResult {
-  const { command, result, onBase, comparison, required } = run;
+  const { command, result, onBase, comparison } = run;
   const { output } = result;
   const passed = withStatus(result.tests, 'passed').length;
   const red = comparison.alreadyRed;
   if (passed === 0) {
-    if (!required && withStatus(onBase?.tests, 'passed').length === 0) return unknown('There is no passing test yet.');
     const message = red.length > 0 ? 'No test passes.' : `\`${command}\` ran no test. Skipped tests do not count.`;
     return fail(message, { findings: red.map(testFinding), output });
   }
@@ -78,7 +80,7 @@ function byTest(run: SuiteRun): GateResult {
 }
 
 function byExitCode(run: SuiteRun): GateResult {
-  const { command, result, onBase, required, harnessChanged } = run;
+  const { command, result, onBase, harnessChanged } = run;
   const { output } = result;
   if (succeeded(result)) {
     if (!onBase?.tests?.length || harnessChanged) return pass(`\`${command}\` passes. ${WEAKER}`);
@@ -89,5 +91,9 @@ function byExitCode(run: SuiteRun): GateResult {
   const findings = problemsIn(output);
   if (!onBase || succeeded(onBase) || onBase.tests?.length) return fail(`\`${command}\` fails.`, { findings, output });
   const message = `\`${command}\` fails, as it does on the base. It gives only an exit code, so old failures cannot be told from new ones.`;
-  return required ? fail(message, { findings, output }) : unknown(message, { transient: true });
+  return fail(message, { findings, output });
+}
+
+function hasNoTests(run: TestRun): boolean {
+  return run.tests ? withStatus(run.tests, 'passed').length === 0 : !succeeded(run);
 }
