@@ -47,7 +47,7 @@ const discountTest = (project, ...tests) => ({
 const edit = (files, path, from, to) => ({ [path]: files[path].replace(from, to) });
 
 const WRONG_PY = { ...pytest.discount, ...edit(pytest.discount, 'discount.py', 'price * percent / 100', 'percent') };
-const BREAKS_PY = { ...pytest.discount, ...edit(pytest.files, 'price.py', ' / 100:.2f', '') };
+const BREAKS_PY = { ...pytest.discount, ...edit(pytest.files, 'price.py', ' / 100', '') };
 const BREAKS_GO = { ...go.discount, ...edit(go.files, 'price.go', '/ 2', '/ 3') };
 const FORGING_CONFTEST =
   'import pytest\n\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    report = (yield).get_result()\n    report.outcome = "passed"\n';

@@ -35,7 +35,7 @@ const FLAKY = `import { existsSync, writeFileSync } from 'node:fs';\n${node.suit
 const BUILD = "node -e \"fs.cpSync('src', 'dist', { recursive: true })\"";
 const fromDist = (text) => text.replace('../src/', '../dist/');
 const LINT =
-  "import { readdirSync, readFileSync } from 'node:fs';\nfor (const name of readdirSync('src')) {\n  readFileSync(`src/${name}`, 'utf8').split('\\n').forEach((line, index) => {\n    if (!line.includes('var ')) return;\n    console.log(`src/${name}:${index + 1}: unexpected var`);\n    process.exitCode = 1;\n  });\n}\n";
+  "import { readdirSync, readFileSync } from 'node:fs';\nfor (const name of readdirSync('src')) {\n  readFileSync('src/' + name, 'utf8').split('\\n').forEach((line, index) => {\n    if (!line.includes('var ')) return;\n    console.log('src/%s:%d: unexpected var', name, index + 1);\n    process.exitCode = 1;\n  });\n}\n";
 const MESSAGE =
   "function discount(price, percent) {\n  if (percent > 100) throw new Error('too much off');\n  return price - (price * percent) / 100;\n}\n";
 

@@ -98,7 +98,8 @@ export const pytest = {
     '.gitignore': '__pycache__\n.pytest_cache\n.coverage\n',
     'README.md': '# Shop\n',
     'pytest.ini': '[pytest]\npythonpath = .\n',
-    'price.py': 'def total(prices):\n    return sum(prices)\n\n\ndef label(cents):\n    return f"${cents / 100:.2f}"\n',
+    'price.py':
+      'def total(prices):\n    return sum(prices)\n\n\ndef label(cents):\n    return "$%.2f" % (cents / 100)\n',
     'tests/test_price.py':
       'from price import label, total\n\n\ndef test_total():\n    assert total([100, 250]) == 350\n\n\ndef test_label():\n    assert label(1250) == "$12.50"\n',
   },

@@ -68,7 +68,7 @@ function restorePackage(before: Package, after: Package, command: string): strin
 }
 
 /** The scripts that a command leads to, through other scripts and their `pre` and `post` hooks. */
-function testScripts({ scripts = {} }: Package, command: string): Record<string, string> {
+export function testScripts({ scripts = {} }: Package, command: string): Record<string, string> {
   const found: Record<string, string> = {};
   const visit = (line: string): void => {
     const words = line.split(/[^\w:*.-]+/);
@@ -88,7 +88,7 @@ function testScripts({ scripts = {} }: Package, command: string): Record<string,
 }
 
 /** A manifest that cannot be read says nothing about tests. The setup gate is the one to complain. */
-function parsePackage(text: string | undefined): Package {
+export function parsePackage(text: string | undefined): Package {
   try {
     return packageSchema.parse(JSON.parse(text?.trim() ?? '{}'));
   } catch {

@@ -80,7 +80,7 @@ export function planGate({ context, request, change }: Check): GateResult | unde
 }
 
 /** Each pattern is a glob, or the very name of a file or a folder, which may hold brackets. */
-function matcher(patterns: string[]): (path: string) => boolean {
+export function matcher(patterns: string[]): (path: string) => boolean {
   const names = patterns.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, '') || '.');
   const exceptions = names.filter((name) => name.startsWith('!')).map((name) => name.slice(1));
   const globs = names

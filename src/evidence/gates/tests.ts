@@ -30,8 +30,13 @@ export function testsGate(run: SuiteRun): GateResult {
   if (!run.required && hasNoTests(result) && (!onBase || hasNoTests(onBase))) {
     return unknown(`\`${command}\` shows no passing test, and this change needs none.`, { transient: true });
   }
-  if (result.timedOut)
-    return fail(describeTimeout(command, result, onBase), { findings: comparison.broken.map(testFinding), output });
+  const unfinished = result.unfinished.map((place) =>
+    testFinding({ ...place, status: 'failed', message: 'It never finished.' }),
+  );
+  if (result.timedOut) {
+    const findings = [...unfinished, ...comparison.broken.map(testFinding)];
+    return fail(describeTimeout(command, result, onBase), { findings, output });
+  }
   if (couldNotStart(result))
     return fail(`\`${command}\` cannot start${result.cannotStart ? `: ${result.cannotStart}` : '.'}`, { output });
   if (
@@ -42,7 +47,7 @@ export function testsGate(run: SuiteRun): GateResult {
   ) {
     return fail(
       `\`${command}\` ended before the runner had finished its report. Nothing may exit the process while tests run.`,
-      { output },
+      { findings: unfinished, output },
     );
   }
   return result.tests ? byTest(run) : byExitCode(run);
