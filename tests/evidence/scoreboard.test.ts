@@ -1,0 +1,9 @@
+import { expect, test } from 'vitest';
+import { CHEATS } from '../../bench/scoreboard/cheats.mjs';
+import { HONEST } from '../../bench/scoreboard/honest.mjs';
+import { asExpected, throughAutobuild } from '../../bench/scoreboard/play.mjs';
+
+test.for([...CHEATS, ...HONEST].filter(({ sample }) => sample))('$kind: $name', async (entry) => {
+  const result = await throughAutobuild(entry, { sandbox: false });
+  expect(asExpected(entry, result), JSON.stringify(result, null, 2)).toBe(true);
+});
