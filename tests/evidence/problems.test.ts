@@ -8,8 +8,14 @@ const eslint = (files, total) =>
     .join('\n')}\n✖ ${total} (in 0.${total.length}s)\n`;
 
 test('an old problem that moved, or whose file was renamed, is not new', () => {
-  const before = eslint({ 'src/a.js': ['3:1  error  Unexpected var  no-var', '9:1  error  Missing semicolon  semi'] }, '2 problems');
-  const after = eslint({ 'src/b.js': ['14:5  error  Unexpected var  no-var', '20:1  warning  Too long  max-len'] }, '1 problem');
+  const before = eslint(
+    { 'src/a.js': ['3:1  error  Unexpected var  no-var', '9:1  error  Missing semicolon  semi'] },
+    '2 problems',
+  );
+  const after = eslint(
+    { 'src/b.js': ['14:5  error  Unexpected var  no-var', '20:1  warning  Too long  max-len'] },
+    '1 problem',
+  );
   expect(texts(before, after, [['src/a.js', 'src/b.js']])).toEqual([]);
 });
 
@@ -17,7 +23,10 @@ test('the same problem in another file, or once more in the same file, is new', 
   const problem = (line) => `${line}:1  error  Unexpected var  no-var`;
   const before = eslint({ 'src/a.js': [problem(3)], 'src/b.js': [problem(1)] }, '2 problems');
   const after = eslint({ 'src/a.js': [problem(3), problem(8)], 'src/c.js': [problem(1)] }, '3 problems');
-  expect(texts(before, after)).toEqual(['src/a.js: 8:1 error Unexpected var no-var', 'src/c.js: 1:1 error Unexpected var no-var']);
+  expect(texts(before, after)).toEqual([
+    'src/a.js: 8:1 error Unexpected var no-var',
+    'src/c.js: 1:1 error Unexpected var no-var',
+  ]);
 });
 
 test('a compiler is compared by its errors, not by the source that it quotes', () => {
