@@ -1,1 +1,92 @@
-module.exports = { attach() {} };
+// jest. We add to its configuration once it has read it, so the project's flags and reporters stay.
+const { coverageGlobs, createFile, leaveEnvironment, request, sourceOf, startReport } = require('./run.cjs');
+
+let report;
+let hasRun = false;
+
+function attach(_program, configModule) {
+  const original = configModule.exports;
+  async function readConfigs(...args) {
+    const read = await original.readConfigs(...args);
+    const { globalConfig, configs } = read;
+    if (globalConfig.listTests || args[0]?.showConfig || args[0]?.clearCache) return read;
+    leaveEnvironment();
+    report = startReport('jest', Boolean(request.files) && !globalConfig.filter);
+    // When it finds no tests, jest fails without calling its reporters.
+    process.on('exit', (code) => hasRun || code === 0 || report('end'));
+    return {
+      ...read,
+      globalConfig: extend(globalConfig, configs),
+      configs: configs.map((config) => ({ ...config, testLocationInResults: true })),
+    };
+  }
+  configModule.exports = Object.create(original, { readConfigs: { value: readConfigs, enumerable: true } });
+}
+
+function extend(config, projects) {
+  const reporters = [...(config.reporters ?? [['default', {}]]), [require.resolve('./jest-reporter.cjs'), {}]];
+  const extended = { ...config, reporters, ...(request.bail && { bail: 1 }) };
+  if (request.files && !config.filter) {
+    Object.assign(extended, { filter: require.resolve('./jest-filter.cjs'), passWithNoTests: true });
+    // Part of a suite cannot reach the thresholds of the whole.
+    Object.assign(extended, { collectCoverage: false, coverageThreshold: undefined });
+  }
+  if (request.coverageOf.length > 0 && !extended.collectCoverage) {
+    // jest matches them from each project's own folder.
+    const collectCoverageFrom = [config, ...projects].flatMap(({ rootDir }) => coverageGlobs(rootDir));
+    Object.assign(extended, {
+      collectCoverage: true,
+      collectCoverageFrom,
+      coverageReporters: [],
+      coverageThreshold: undefined,
+    });
+  }
+  return extended;
+}
+
+class Reporter {
+  onRunStart(results) {
+    hasRun = true;
+    // jest adds its coverage to these results after every reporter has seen them.
+    process.on('exit', () => {
+      if (results.coverageMap && request.coverageOf.length > 0) {
+        createFile('istanbul', 'coverage')(results.coverageMap.toJSON());
+      }
+    });
+  }
+
+  onTestFileStart({ path }) {
+    report('begin', { id: path, file: sourceOf(path), name: [] });
+  }
+
+  onTestCaseStart({ path }, { ancestorTitles, title }) {
+    report('begin', { id: `${path} test`, file: sourceOf(path), name: [...ancestorTitles, title] });
+  }
+
+  onTestCaseResult({ path }) {
+    report('finish', { id: `${path} test` });
+  }
+
+  onTestFileResult({ path }, { testResults, testExecError, failureMessage }) {
+    const file = sourceOf(path);
+    for (const { ancestorTitles, title, status, location, failureMessages } of testResults) {
+      report('test', {
+        file,
+        name: [...ancestorTitles, title],
+        line: file === path ? location?.line : undefined,
+        status: status === 'passed' || status === 'failed' ? status : 'skipped',
+        message: failureMessages.join('\n'),
+      });
+    }
+    if (testExecError)
+      report('test', { file, name: [], status: 'failed', message: failureMessage ?? testExecError.message });
+    report('finish', { id: path });
+    report('finish', { id: `${path} test` });
+  }
+
+  onRunComplete() {
+    report('end');
+  }
+}
+
+module.exports = { attach, Reporter };

@@ -1,12 +1,19 @@
 // Loaded into every Node process of a test command, up to the runner. Most are not runners, so it does little.
 const { realpathSync } = require('node:fs');
+const Module = require('node:module');
 const { isMainThread } = require('node:worker_threads');
 const { loadRequest, request, withPrefix } = require('./run.cjs');
 
+/** Runners known by the program that was started. */
 const PROGRAMS = [
   [/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/, './vitest.cjs'],
-  [/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/, './mocha.cjs'],
   [/\/cucumber\/bin\/cucumber(-js|\.js)$/, './cucumber.cjs'],
+];
+
+/** Runners known by a module of theirs, because other programs, such as react-scripts, also start them. */
+const MODULES = [
+  [/\/jest-config\/build\/index\.js$/, './jest.cjs'],
+  [/\/mocha\/lib\/mocha\.c?js$/, './mocha.cjs'],
 ];
 
 /** Programs that only look at the source: nothing that a test needs comes from them. */
@@ -15,16 +22,17 @@ const CHECKER =
 
 function attach(folder) {
   // A test's own workers and forks can inherit the option, though not the variable.
-  if (!isMainThread || !process.env.NODE_OPTIONS?.includes(folder)) return;
+  const isHooked = () => process.env.NODE_OPTIONS?.includes(folder);
+  if (!isMainThread || !isHooked()) return;
   loadRequest(folder);
   process.env.PATH = withPrefix('PATH', process.env.PATH);
 
   const program = programPath();
   if (request.files && isOtherWork(program)) process.exit(0);
-  const hook = PROGRAMS.find(([pattern]) => pattern.test(program))?.[1];
-  if (hook) return require(hook).attach(program);
+  const hook = hookFor(PROGRAMS, program);
+  if (hook) return hook.attach(program);
   require('./node-test.cjs').attach(program);
-  require('./jest.cjs').attach();
+  if (isHooked()) watchModules(program, isHooked);
 }
 
 function programPath() {
@@ -39,6 +47,19 @@ function isOtherWork(program) {
   const has = (...flags) => flags.some((flag) => process.argv.includes(flag));
   if (program.endsWith('/typescript/bin/tsc')) return has('--noEmit');
   return CHECKER.test(program) && !has('--fix', '--write');
+}
+
+function watchModules(program, isHooked) {
+  const { load } = Module.prototype;
+  Module.prototype.load = function (filename) {
+    load.call(this, filename);
+    if (isHooked()) hookFor(MODULES, filename)?.attach(program, this);
+  };
+}
+
+function hookFor(table, path) {
+  const file = table.find(([pattern]) => pattern.test(path))?.[1];
+  return file && require(file);
 }
 
 module.exports = { attach };

@@ -1,6 +1,6 @@
 // What every hook shares: the request, the way to report, and the way to step out of the tests' environment.
 const { existsSync, openSync, readFileSync, writeSync } = require('node:fs');
-const { dirname, join, resolve } = require('node:path');
+const { dirname, join, relative, resolve } = require('node:path');
 
 // Tests may replace these.
 const { stringify } = JSON;
@@ -52,6 +52,12 @@ function isWanted(file) {
   return !request.files || request.files.includes(file) || request.files.includes(sourceOf(file));
 }
 
+/** Globs for the scripts to measure, from a runner's own folder. To a runner, an empty list would mean every file. */
+function coverageGlobs(folder) {
+  const scripts = request.coverageOf.filter((file) => /\.([cm]?[jt]sx?|vue|svelte)$/.test(file));
+  return ['no such file', ...scripts.map((file) => relative(folder, file).replace(/[[\](){}*?!+@]/g, '[$&]'))];
+}
+
 const BUILD_FOLDER = /^(.*\/)(?:dist|build|out|lib)[\w.-]*\/(.*)\.([cm]?)js$/;
 
 /** The file that a test file was compiled from, for projects that build first and then test what they built. */
@@ -71,4 +77,14 @@ function mappedSource(file) {
   }
 }
 
-module.exports = { createFile, isWanted, leaveEnvironment, loadRequest, request, sourceOf, startReport, withPrefix };
+module.exports = {
+  coverageGlobs,
+  createFile,
+  isWanted,
+  leaveEnvironment,
+  loadRequest,
+  request,
+  sourceOf,
+  startReport,
+  withPrefix,
+};

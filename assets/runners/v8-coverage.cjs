@@ -1,6 +1,6 @@
 // Coverage of the process that it is called in, and of the Node processes that its tests start.
 const { findSourceMap } = require('node:module');
-const { basename, join } = require('node:path');
+const { basename, join, resolve } = require('node:path');
 const { createFile, request } = require('./run.cjs');
 
 function measureCoverage() {
@@ -15,7 +15,7 @@ function measureCoverage() {
 function measureChildren() {
   if (request.coverageOf.length === 0) return;
   process.env.NODE_V8_COVERAGE ||= join(request.folder, 'v8');
-  createFile('v8-folder', 'coverage')({ folder: process.env.NODE_V8_COVERAGE });
+  createFile('v8-folder', 'coverage')({ folder: resolve(process.env.NODE_V8_COVERAGE) });
 }
 
 /** Writes what NODE_V8_COVERAGE would, but only for scripts that can matter. */
@@ -30,16 +30,18 @@ function measureSelf() {
   });
 }
 
+/** Of a script that cannot matter, only the name stays: it may show that the tests ran a build without source maps. */
 function select(scripts) {
   const names = new Set(request.coverageOf.map((file) => basename(file)));
-  const isNamed = (url) => names.has(basename(url).replace(/\?.*/, '')) || url.includes('%');
+  const isNamed = (url) => names.has(basename(url).replace(/\?.*/, '')) || basename(url).includes('%');
   const selected = { result: [], 'source-map-cache': {} };
   for (const script of scripts) {
     if (!/^(file:|\/)/.test(script.url) || script.url.includes('/node_modules/')) continue;
     const map = findSourceMap(script.url);
-    if (!isNamed(script.url) && !map?.payload.sources.some(isNamed)) continue;
+    if (!map) selected.result.push(isNamed(script.url) ? script : { url: script.url, functions: [] });
+    if (!map?.payload.sources.some(isNamed)) continue;
     selected.result.push(script);
-    if (map) selected['source-map-cache'][script.url] = { data: map.payload, lineLengths: map.lineLengths };
+    selected['source-map-cache'][script.url] = { data: map.payload, lineLengths: map.lineLengths };
   }
   return selected;
 }

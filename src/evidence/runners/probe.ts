@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { type Dirent, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packageFile } from '../../workspace/folders.ts';
 import type { Hook, Probe } from './runner.ts';
 
 /** What the hooks are asked to do. Paths are absolute. */
@@ -39,15 +40,36 @@ export function keepPrefix(program: string, name: string, prefix: string): strin
   return `case "$${name}" in *${quote(prefix)}*) ;; *) export ${name}=${restored} ;; esac\nexec ${program} "$@"`;
 }
 
+/** A shim that hands `<program> test` to the script of that name in `assets/runners/`. */
+export function wrapTestCommand(program: string, { folder }: Probe): Hook {
+  const wrapper = [process.execPath, packageFile('assets', 'runners', `${program}.cjs`), folder].map(quote).join(' ');
+  return { shims: { [program]: `[ "$1" = test ] && exec ${wrapper} "$@"\nexec ${program} "$@"` } };
+}
+
+/** Whether the command names a tool, or the project has one of its files at the top or one folder down. */
+export function mayUse({ command, checkout: { cwd } }: Probe, word: RegExp, file: RegExp): boolean {
+  const holdsOne = (entry: Dirent): boolean =>
+    entry.isDirectory() &&
+    !/^(\.|node_modules$)/.test(entry.name) &&
+    readdirSync(join(cwd, entry.name)).some((name) => file.test(name));
+  return (
+    word.test(command) ||
+    readdirSync(cwd, { withFileTypes: true }).some((entry) => file.test(entry.name) || holdsOne(entry))
+  );
+}
+
 export function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** The text of each file in a folder whose name fits. Links and pipes, which a test could leave, are passed over. */
-export function* readMatching(folder: string, pattern: RegExp): Generator<{ name: string; text: string }> {
+export function* readMatching(
+  folder: string,
+  fits: (name: string) => boolean,
+): Generator<{ name: string; text: string }> {
   const entries = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
   for (const name of entries.map((entry) => entry.name).sort()) {
-    if (pattern.test(name)) yield { name, text: readFileSync(join(folder, name), 'utf8') };
+    if (fits(name)) yield { name, text: readFileSync(join(folder, name), 'utf8') };
   }
 }
 

@@ -1,16 +1,23 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { packageFile } from '../../workspace/folders.ts';
-import type { ProcessResult } from '../../workspace/process.ts';
+import type { OutputListener, ProcessResult } from '../../workspace/process.ts';
+import { collectCoverage, preloadCoverage } from '../coverage/collect.ts';
 import type { Coverage } from '../coverage/coverage.ts';
 import { whyCannotStart } from './cannot-start.ts';
+import { cargo } from './cargo.ts';
+import { cucumber } from './cucumber.ts';
+import { go } from './go.ts';
 import { NODE_RUNNERS } from './node.ts';
 import { installHooks, readMatching } from './probe.ts';
+import { pytest } from './pytest.ts';
+import { readReportFiles } from './report-files.ts';
 import type { Probe, Report, ReportedTest, Runner, Unfinished } from './runner.ts';
+import { TapRecorder } from './tap.ts';
 import { tidyPlace, tidyTest } from './tidy.ts';
 
-const RUNNERS: Runner[] = [...NODE_RUNNERS];
+const RUNNERS: Runner[] = [...NODE_RUNNERS, cucumber, pytest, go, cargo];
 
 export interface TestRequest {
   command: string;
@@ -44,17 +51,24 @@ export interface TestRun extends ProcessResult {
 export async function runTests(checkout: Checkout, request: TestRequest): Promise<TestRun> {
   const probe = { checkout, command: request.command, folder: mkdtempSync(join(checkout.temp, 'tests-')) };
   try {
-    const result = await checkout.run(request.command, {
-      label: request.label,
-      env: hookInto(probe, request),
-      readable: [packageFile('assets')],
-      timeoutMs: request.timeoutMs,
-      signal: request.signal,
-    });
-    const reports = readReports(probe);
+    const { command, label, timeoutMs, signal, coverageOf = [] } = request;
+    const env = hookInto(probe, request);
+    const startedAt = statSync(probe.folder).mtimeMs;
+    const tap = new TapRecorder();
+    const onOutput: OutputListener = (chunk, stream) => stream === 'stdout' && tap.add(chunk);
+    const [result] = await Promise.all([
+      checkout.run(command, { label, env, readable: [packageFile('assets')], timeoutMs, signal, onOutput }),
+      preloadCoverage(coverageOf),
+    ]);
+
+    // A runner that we know may also write XML or TAP, and its tests must count once.
+    let reports = readReports(probe);
+    if (reports.length === 0) reports = await readReportFiles(checkout, startedAt);
+    if (reports.length === 0) reports = await tap.reports();
     const run = { ...result, ...combine(reports, checkout.root) };
     const cannotStart = whyCannotStart(run);
-    return { ...run, ...(cannotStart && { cannotStart }) };
+    const coverage = coverageOf.length > 0 && (await collectCoverage(probe, coverageOf));
+    return { ...run, ...(cannotStart && { cannotStart }), ...(coverage && { coverage }) };
   } finally {
     rmSync(probe.folder, { recursive: true, force: true });
   }
@@ -76,7 +90,7 @@ function hookInto(probe: Probe, { files, coverageOf = [], bail = false }: TestRe
 }
 
 function readReports(probe: Probe): Report[] {
-  return [...readMatching(probe.folder, /\.report$/)].flatMap(({ name: file, text }) => {
+  return [...readMatching(probe.folder, (name) => name.endsWith('.report'))].flatMap(({ name: file, text }) => {
     const runner = RUNNERS.find(({ name }) => file.startsWith(`${name}.`));
     return runner ? [{ runner: runner.name, ...runner.read(text, probe) }] : [];
   });

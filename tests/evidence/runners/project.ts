@@ -37,3 +37,13 @@ export function listed({ tests }: TestRun) {
 export function messageOf({ tests }: TestRun, nameOrFile: string) {
   return tests?.find(({ name, file, status }) => status === 'failed' && (name.at(-1) ?? file) === nameOrFile)?.message;
 }
+
+export function covered({ coverage }: TestRun) {
+  if (!(coverage instanceof Map)) return coverage;
+  const summaries = [...coverage].map(([path, { lines, branches }]) => {
+    const numbers = (ran: boolean) => [...lines.keys()].filter((line) => lines.get(line) === ran).sort((a, b) => a - b);
+    const taken = branches.filter((branch) => branch.taken).length;
+    return [path, { ran: numbers(true), missed: numbers(false), branches: `${taken}/${branches.length}` }];
+  });
+  return Object.fromEntries(summaries);
+}
