@@ -48,7 +48,7 @@ async function playAndFix(steps: Steps, turn: Turn): Promise<Attempt> {
   for (let fixes = 0; ; fixes++) {
     const key = `${turn.key}/${fixes ? `fix-${fixes}` : 'play'}`;
     if (fixes > 0 || begin === 'play') {
-      const purpose = fixes > 0 ? 'fix' : feedback?.conflicts?.length ? 'resolve' : 'implement';
+      const purpose = fixes > 0 ? 'fix' : purposeOf(feedback);
       const { commit, notes } = work;
       played = await play(steps, turn, {
         key,
@@ -79,6 +79,11 @@ export function rejection(evidence: Evidence): Decision | undefined {
   const gates = failedGates(evidence);
   if (gates.length === 0) return undefined;
   return { kind: 'feedback', summary: gates.map(({ message }) => message).join(' '), feedback: { gates } };
+}
+
+function purposeOf({ conflicts, gates, free }: Feedback = {}): PlayInput['purpose'] {
+  if (conflicts?.length) return 'resolve';
+  return free && gates?.length ? 'fix' : 'implement';
 }
 
 /** A call that broke before it wrote anything is made again, so that a flaky agent costs no turn. */

@@ -22,6 +22,8 @@ export interface Job {
   item: Item;
   base: string;
   revision?: Revision;
+  /** Tells its steps from those of an earlier job for the same item. */
+  phase?: string;
 }
 
 export interface ItemResult extends Work {
@@ -82,14 +84,16 @@ export async function recordEnding(
 }
 
 /** The start of every key of an item's steps. */
-export function keyOf({ item, revision }: Pick<Job, 'item' | 'revision'>): string {
-  return revision ? `${item.id}/revision-${revision.number}` : item.id;
+export function keyOf({ item, revision, phase }: Omit<Job, 'base'>): string {
+  return [item.id, phase, revision && `revision-${revision.number}`].filter(Boolean).join('/');
 }
 
 async function takeTurn(steps: Steps, turn: Turn, course: Course): Promise<Decided> {
   const work = await course.attempt(turn);
   const judged = work.decision ? work : { ...work, decision: await course.judge(turn, work.evidence) };
   const decided = judged.decision.kind === 'approved' ? await course.land(turn, judged) : judged;
+  // A skip says nothing about the work, and a resume goes on with the same turn.
+  if (decided.decision.kind === 'skipped') return decided;
   const milestone = {
     type: 'turn.decided',
     item: turn.item.id,
