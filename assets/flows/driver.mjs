@@ -1,0 +1,37 @@
+// Runs flows, which are a model's code, away from the harness. One JSON order a line comes in, and one reply goes out.
+import { createRequire } from 'node:module';
+import { createInterface } from 'node:readline';
+import { look } from './look.mjs';
+import { openSession } from './session.mjs';
+
+const settings = JSON.parse(process.argv[2]);
+const playwright = createRequire(import.meta.url)(`${settings.playwright}/test.js`);
+const reply = process.stdout.write.bind(process.stdout);
+// What a flow prints must not be taken for a reply.
+process.stdout.write = () => true;
+
+let launched;
+let session;
+
+function browser() {
+  launched ??= playwright.chromium.launch(settings.launch);
+  return launched;
+}
+
+const orders = {
+  async open({ url, withPage, hasty }) {
+    await session?.close();
+    session = await openSession(playwright, withPage ? await browser() : undefined, url, hasty);
+    return session.visit();
+  },
+  run: ({ code, mustAssert }) => session.run(code, mustAssert),
+  reload: () => session.reload(),
+  look: async ({ url }) => look(await browser(), url, settings.axe),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const order = JSON.parse(line);
+  const result = await orders[order.name](order).catch((error) => ({ fault: error.message }));
+  reply(`${JSON.stringify(result)}\n`);
+}
+process.exit();
