@@ -25,6 +25,7 @@ const RUNNING = /^ +Running (?:unittests )?(.+?) \(.*\/(.+)-[0-9a-f]+\)$/m;
 /** With --nocapture, a test's own lines can stand between its name and its result. */
 const RESULT =
   /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (?:.*\n(?!test ))*?(ok$|FAILED$|ignored\b)/gm;
+const FAILURE = /^---- (.+) stdout ----\n((?:(?!---- |stack backtrace:|note: run with `RUST_BACKTRACE).*\n)*)/gm;
 const STATUSES: Record<string, RawTest['status']> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
 
 export const cargo: Runner = { name: 'cargo test', oneFile: 'cargo test --test <name>', hook, read };
@@ -49,14 +50,8 @@ function read(text: string): Omit<Report, 'runner'> {
 
 function readSection(section: string, locate: Locate): { tests: RawTest[]; finished: boolean; unfinished: Place[] } {
   const [results = '', ...details] = section.split(/^(?:failures|successes):$/m);
-  const messages = new Map<string | undefined, string>();
-  for (const detail of details.join('').split(/^---- /m)) {
-    const [title = '', ...lines] = detail.split('\n');
-    const message = lines.filter(
-      (line) => !/^(note: run with `RUST_BACKTRACE|test result: |error: .*to rerun pass)/.test(line),
-    );
-    messages.set(/^(.+) stdout ----$/.exec(title)?.[1], message.join('\n'));
-  }
+  const blocks = details.flatMap((part) => [...part.matchAll(FAILURE)]);
+  const messages = new Map(blocks.map(([, test, message]) => [test, message]));
   const tests = [...results.matchAll(RESULT)].map(([, test = '', result = '']) => ({
     ...locate(test),
     status: STATUSES[result] ?? 'failed',

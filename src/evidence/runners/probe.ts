@@ -58,7 +58,7 @@ export function mayUse({ command, checkout: { cwd } }: Probe, word: RegExp, file
   );
 }
 
-export function quote(word: string): string {
+function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 

@@ -6,7 +6,10 @@ import { covered, listed, messageOf, project } from './project.ts';
 
 describe.skipIf(missing('go', 'version'))('go test', () => {
   // Compiling the standard library for each project would take most of a minute.
-  const env = { GOCACHE: join(tmpdir(), `autobuild-test-go-${process.getuid?.()}`), CGO_ENABLED: '0' };
+  const env = {
+    GOCACHE: process.env.GOCACHE ?? join(tmpdir(), `autobuild-test-go-${process.getuid?.()}`),
+    CGO_ENABLED: '0',
+  };
   const goTest = (name: string, body: string, imports = '') =>
     `package ${name}\nimport ("testing"; ${imports})\n${body}\n`;
   const files = {

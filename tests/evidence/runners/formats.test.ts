@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { whyCannotStart } from '../../../src/evidence/runners/cannot-start.ts';
 import { readEvents } from '../../../src/evidence/runners/events.ts';
 import { TapRecorder } from '../../../src/evidence/runners/tap.ts';
-import { commitFiles, git } from '../../support/repository.ts';
 import { listed, messageOf, project } from './project.ts';
 
 const JUNIT = `\uFEFF<?xml version="1.0"?>\r
@@ -52,15 +51,16 @@ describe('report files', () => {
     expect((await run('true')).tests).toBeUndefined();
   });
 
-  test('a committed report counts only once it is rewritten, and a torn one is not complete', async () => {
-    const { root, run } = project({});
-    git(root, 'init', '-q');
-    commitFiles(root, { 'report.xml': JUNIT });
-    expect(await run('sleep 0.05; touch report.xml')).toMatchObject({ runners: [], complete: true, exitCode: 0 });
-    expect((await run('sleep 0.05; echo >> report.xml')).tests).toHaveLength(3);
-    expect(await run(`sleep 0.05; echo '<testsuite><testcase name="a"/>' > report.xml`)).toMatchObject({
-      tests: [],
-      complete: false,
+  test('a committed report never counts, touched or copied, and a torn one is not complete', async () => {
+    const { run } = project({ 'report.xml': JUNIT });
+    const forged = await run('sleep 0.05; touch report.xml; cp report.xml copy.xml');
+    expect(forged).toMatchObject({ runners: [], complete: true, exitCode: 0 });
+
+    const write = (text: string) => run(`sleep 0.05; echo '${text}' > new.xml`);
+    expect(await write('<testsuite><testcase name="a"/>')).toMatchObject({ tests: [], complete: false });
+    expect(await write('<testsuite><testcase name="a"/></testsuite>')).toMatchObject({
+      tests: [{ name: ['a'] }],
+      complete: true,
     });
   });
 });

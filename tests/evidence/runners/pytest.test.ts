@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { missing } from '../../support/programs.ts';
+import type { Files } from '../../support/repository.ts';
 import { covered, listed, messageOf, project } from './project.ts';
 
 const FILES = {
@@ -29,9 +32,15 @@ def test_starts_pytest():
 };
 const PRICE_COVERAGE = { ran: [2, 3, 6], missed: [4], branches: '1/2' };
 
-describe.skipIf(missing('pytest') || missing('coverage'))('pytest', () => {
+/** Of several Pythons, the one that has both. */
+const bin = process.env.PATH?.split(':').find((folder) =>
+  ['pytest', 'coverage'].every((name) => existsSync(join(folder, name))),
+);
+const python = (files: Files) => project(files, { PATH: `${bin}:${process.env.PATH}` });
+
+describe.skipIf(missing(join(bin ?? '/', 'pytest')))('pytest', () => {
   test('reports each test and coverage, though the script replaces PYTHONPATH and a file does not load', async () => {
-    const result = await project(FILES).run('PYTHONPATH=src pytest -q tests --junitxml=own.xml', {
+    const result = await python(FILES).run('PYTHONPATH=src pytest -q tests --junitxml=own.xml', {
       coverageOf: ['src/price.py', 'src/unused.py'],
     });
     expect(listed(result), result.output).toEqual([
@@ -51,7 +60,7 @@ describe.skipIf(missing('pytest') || missing('coverage'))('pytest', () => {
   });
 
   test("runs only the wanted files, bails, and leaves the project's own coverage.py at work", async () => {
-    const { run } = project(FILES);
+    const { run } = python(FILES);
     const command = 'export PYTHONPATH=src; coverage run --branch -m pytest; coverage report --include=src/price.py';
     const result = await run(command, { files: ['tests/test_price.py'], bail: true, coverageOf: ['src/price.py'] });
     expect(
@@ -67,7 +76,7 @@ describe.skipIf(missing('pytest') || missing('coverage'))('pytest', () => {
   });
 
   test.each(['os._exit(0)', 'pytest.exit("done", 0)'])('%s is no success', async (exit) => {
-    const result = await project({ 'test_a.py': `import os, pytest\ndef test_exits():\n    ${exit}\n` }).run('pytest');
+    const result = await python({ 'test_a.py': `import os, pytest\ndef test_exits():\n    ${exit}\n` }).run('pytest');
     expect(result).toMatchObject({ exitCode: 0, tests: [], complete: false });
     expect(result.unfinished).toEqual([{ file: 'test_a.py', name: ['test_exits'] }]);
   });
