@@ -37,8 +37,14 @@ export function createRepository(files) {
 /** Runs a program to its end, and throws unless it exits as expected. */
 export function timed(cwd, argv, { expect = 0, more = {} } = {}) {
   const started = performance.now();
-  const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), { cwd, env: { ...env, ...more }, encoding: 'utf8', maxBuffer: 2 ** 30 });
-  if (expect !== 'any' && status !== expect) throw new Error(`${argv.join(' ')} exited ${status}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
+  const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), {
+    cwd,
+    env: { ...env, ...more },
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
+  if (expect !== 'any' && status !== expect)
+    throw new Error(`${argv.join(' ')} exited ${status}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
   return { seconds: (performance.now() - started) / 1000, status, stdout };
 }
 
@@ -46,7 +52,10 @@ export function timed(cwd, argv, { expect = 0, more = {} } = {}) {
 export function autobuild(cwd, args, options) {
   const peak = join(scratch, 'peak');
   const probe = join(scratch, 'peak.cjs');
-  writeFileSync(probe, `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`);
+  writeFileSync(
+    probe,
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
+  );
   const result = timed(cwd, [process.execPath, '--require', probe, BIN, ...args], options);
   return { ...result, megabytes: Math.round(Number(readFileSync(peak, 'utf8')) / 1024) };
 }
