@@ -53,6 +53,7 @@ export function createProgram(): Command {
     .option('--target <n>', 'stop once the metric reaches this', finiteNumber)
     .option('--scope <glob>', 'files that may change (repeatable)', collect)
     .option('--experiment <idea>', 'an idea to try (repeatable)', collect)
+    .option('--good <ref>', 'for debug: a commit without the failure, to bisect from')
     .option('--max-iterations <n>', 'stop after this many', wholeNumber(1))
     .option('--max-pairs <n>', 'the most paired runs in one comparison', wholeNumber(1))
     .option('--max-time <duration>', 'start nothing new after this long, such as 90m');

@@ -41,6 +41,12 @@ export function lastDecision(state: ItemState): Decision | undefined {
   return state.turns.findLast((turn) => turn.decision)?.decision;
 }
 
+/** A skip holds for one invocation: what held the item back may since have been mended. */
+export function forgetSkip(state: ItemState): void {
+  if (state.outcome !== 'skipped' || state.landed) return;
+  Object.assign(state, { outcome: state.startedAt ? 'running' : 'pending', reason: undefined, endedAt: undefined });
+}
+
 export function applyToItem(state: ItemState, event: Entry): void {
   switch (event.type) {
     case 'step.started':
@@ -49,6 +55,9 @@ export function applyToItem(state: ItemState, event: Entry): void {
       break;
     case 'step.finished':
       applyResult(state, event);
+      break;
+    case 'item.started':
+      reopen(state, event.at);
       break;
     case 'item.designed':
       state.design = event.design;

@@ -8,7 +8,7 @@ import {
   type StepLabel,
   unwrap,
 } from './events.ts';
-import { applyToItem, type ItemState } from './item-state.ts';
+import { applyToItem, forgetSkip, type ItemState } from './item-state.ts';
 import { book, createLedger, type Ledger } from './ledger.ts';
 import type { Ending, RunHeader, RunInput } from './run.ts';
 
@@ -104,6 +104,7 @@ function applyToRun(state: RunState, event: Entry): void {
     case 'run.resumed':
       Object.assign(state, { flags: event.flags, settings: event.settings, resumes: state.resumes + 1 });
       conclude(state, { outcome: 'running' });
+      state.items.forEach(forgetSkip);
       break;
     case 'run.ended':
       conclude(state, event);

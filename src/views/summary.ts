@@ -86,6 +86,7 @@ function itemRows(state: RunState): string[] {
 }
 
 function attentionLines(state: RunState, item: ItemState): string[] {
+  if (item.outcome === 'skipped') return [];
   const owner = state.kind === 'task' ? '' : `${item.item.id}: `;
   // A task's unknown gates stand among its gates already.
   const shown = attentionOf(item).filter(({ kind }) => kind !== 'unknown' || state.kind !== 'task');

@@ -22,6 +22,14 @@ const DOINGS: Record<string, string> = {
   runFlows: 'running flows',
   findBrowser: 'looking for a browser',
   deliver: 'handing over',
+  stack: 'combining its dependencies',
+  move: 'moving onto what has landed',
+  checkTogether: 'checking with what has landed',
+  land: 'landing',
+  retire: 'removing its worktree',
+  openBranch: 'opening the branch',
+  smoke: 'running the smoke gate',
+  join: 'merging',
 };
 
 export function doing({ step, role, purpose = step }: StepLabel): string {

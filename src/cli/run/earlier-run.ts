@@ -52,7 +52,7 @@ export async function removeWorktrees(
   workspace: Workspace,
   state: RunState,
 ): Promise<{ path: string; saved?: string }[]> {
-  const begun = [...state.items.values()].filter(({ outcome, landed }) => outcome !== 'pending' && !landed);
+  const begun = [...state.items.values()].filter(({ outcome }) => outcome !== 'pending');
   const all = [...begun.map(({ item }) => worktreeOf(workspace, item)), workspace.worktree(state.id)];
   const removed = [];
   for (const worktree of new Map(all.map((each) => [each.path, each])).values()) {
