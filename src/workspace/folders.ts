@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../model/fault.ts';
 
@@ -59,4 +59,15 @@ export function isInside(path: string, folder: string): boolean {
 /** A short name for a text, fit for a file. */
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 20);
+}
+
+/** A folder of the repository and each one above it, ending with the root, which is the empty path. */
+export function foldersUpFrom(folder: string): string[] {
+  const parts = folder.split('/').filter(Boolean);
+  return [...parts.map((_, level) => parts.slice(0, parts.length - level).join('/')), ''];
+}
+
+/** A path from the configuration, which may be absolute, begin with `~`, or be relative to the repository's root. */
+export function configuredPath(root: string, path: string): string {
+  return resolve(root, path.replace(/^~(?=\/|$)/, homedir()));
 }

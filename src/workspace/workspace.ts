@@ -1,62 +1,40 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { ProjectSettings } from '../model/settings.ts';
 import type { Checkout } from './checkout.ts';
-import { cacheFolderOf, scratchRoot } from './folders.ts';
+import { type CheckoutOptions, withCleanCheckout } from './clean-checkout.ts';
+import { createContext, type WorkspaceOptions } from './context.ts';
 import { keepCommits } from './kept.ts';
-import { runProcess, startProcess } from './process.ts';
 import type { Repository } from './repository.ts';
+import { sweepScratch } from './scratch.ts';
+import { settleAbandonedServices } from './services.ts';
+import { openWorktree, type Worktree } from './worktree.ts';
 
+/** A repository as one run uses it. */
 export interface Workspace {
   repository: Repository;
   settings: ProjectSettings;
+  /** Ours for this repository, under the user's cache folder. A sandbox reaches only the package caches in it. */
   cacheFolder: string;
+  /** Takes out API keys in our environment, and secrets from `copy` files and services. */
   redact(text: string): string;
+  /** Makes a commit reachable for good, under `refs/autobuild/<run>/`. */
   keep(commit: string): Promise<void>;
-  withCheckout<T>(
-    commit: string,
-    work: (checkout: Checkout) => Promise<T>,
-    options?: { hiddenTests?: boolean; bare?: boolean },
-  ): Promise<T>;
+  /** Lends a clean checkout outside the repository, with submodules and `copy` files, not yet set up. */
+  withCheckout<T>(commit: string, work: (checkout: Checkout) => Promise<T>, options?: CheckoutOptions): Promise<T>;
+  /** `.guardkit/worktrees/<name>`, by default on `autobuild/<name>`. Nothing happens until a method is called. */
+  worktree(name: string, branch?: string): Worktree;
 }
 
-export function openWorkspace(
-  repository: Repository,
-  settings: ProjectSettings,
-  options: { runId: string; logFolder?: string; onNotice?(text: string): void },
-): Workspace {
+export function openWorkspace(repository: Repository, settings: ProjectSettings, options: WorkspaceOptions): Workspace {
+  const context = createContext(repository, settings, options);
+  // What killed processes left is cleared away in the background; what resists is tried again next time.
+  void Promise.allSettled([sweepScratch(), settleAbandonedServices(context)]);
   return {
     repository,
     settings,
-    cacheFolder: cacheFolderOf(repository),
-    redact: (text) => text,
+    cacheFolder: context.cacheFolder,
+    redact: (text) => context.secrets.redact(text),
     keep: (commit) => keepCommits(repository, options.runId, [commit]),
-    async withCheckout(commit, work) {
-      const slot = mkdtempSync(join(scratchRoot(), 'checkout-'));
-      const [root, temp] = [join(slot, 'files'), join(slot, 'tmp')];
-      const cwd = join(root, settings.folder);
-      const env = { ...process.env, TMPDIR: temp };
-      try {
-        for (const folder of [cwd, temp]) mkdirSync(folder, { recursive: true });
-        await repository.git(['read-tree', '--reset', '-u', commit], { workTree: root, index: join(slot, 'index') });
-        const run: Checkout['run'] = (command, more) =>
-          runProcess(['/bin/sh', '-c', command], { ...more, cwd, env: { ...env, ...more.env } });
-        return await work({
-          root,
-          cwd,
-          temp,
-          env,
-          run,
-          start: (argv, more) => startProcess(argv, { ...more, cwd, env: { ...env, ...more.env } }),
-          confine: (argv) => argv,
-          setUp: async (command, signal) => (command ? run(command, { label: 'setup', signal }) : undefined),
-          lease: async () => ({ id: 'lease', port: await (await import('get-port')).default(), dataDir: temp }),
-          exclusively: (tests) => tests(),
-        });
-      } finally {
-        await rm(slot, { recursive: true, force: true });
-      }
-    },
+    withCheckout: (commit, work, checkoutOptions) => withCleanCheckout(context, commit, work, checkoutOptions),
+    worktree: (name, branch = `autobuild/${name}`) => openWorktree(context, name, branch),
   };
 }

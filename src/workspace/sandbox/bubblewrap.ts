@@ -1,0 +1,41 @@
+import { inspect } from '../files.ts';
+import { findProgram } from '../shell.ts';
+import type { Layout, Rule } from './rules.ts';
+
+const ISOLATION = [
+  '--die-with-parent',
+  '--new-session',
+  '--unshare-pid',
+  '--unshare-ipc',
+  // Otherwise root could undo the mounts.
+  ...['--cap-drop', 'ALL'],
+  ...['--ro-bind', '/', '/'],
+  ...['--dev', '/dev'],
+  ...['--proc', '/proc'],
+];
+
+export function bubblewrap(layout: Layout, argv: string[]): string[] {
+  const hiddenFolders = layout.rules.filter(({ path, access }) => access === 'hidden' && isFolder(path));
+  return [
+    // By its full path, because a checkout's PATH begins with a folder that an agent can write to.
+    findProgram('bwrap') ?? '/usr/bin/bwrap',
+    ...ISOLATION,
+    ...layout.rules.flatMap(mount),
+    ...layout.links.flatMap(({ path, target }) => ['--symlink', target, path]),
+    ...layout.replaced.flatMap(({ path, by }) => ['--ro-bind', by, path]),
+    // Last, once the mount points inside them exist. A write there then fails, where it would seem to succeed.
+    ...hiddenFolders.flatMap(({ path }) => ['--remount-ro', path]),
+    '--',
+    ...argv,
+  ];
+}
+
+function mount({ path, access }: Rule): string[] {
+  if (access === 'read') return ['--ro-bind-try', path, path];
+  if (access === 'write') return ['--bind', path, path];
+  return isFolder(path) ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
+}
+
+function isFolder(path: string): boolean {
+  return inspect(path)?.isDirectory() ?? false;
+}
