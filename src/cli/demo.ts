@@ -17,7 +17,7 @@ export async function run(flags: RunFlags): Promise<number> {
   const agents = { default: { command: [process.execPath, packageFile('assets/demo/agent.mjs')] } };
   const config = { commands: { test: 'node --test' }, ...(scripted && { agents }) };
   writeFileSync(join(root, 'autobuild.yaml'), `${JSON.stringify(config, null, 2)}\n`);
-  await createRepository(root, 'Start a shop');
+  await createRepository(root, { message: 'Start a shop' });
 
   const who = scripted
     ? 'The agents are SCRIPTED and no model is called; git, the tests and the gates are real.'

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { findBrowser } from '../evidence/app/browser.ts';
 import type { Gate } from '../model/evidence.ts';
 import { messageOf } from '../model/fault.ts';
 import { type AgentSpec, describeAgent, type Settings } from '../model/settings.ts';
@@ -30,6 +31,7 @@ export async function run(flags: CommonFlags & SettingsFlags): Promise<number> {
     examine('git', gitVersion),
     settings.project.sandbox.enabled ? examine('sandbox', () => probeSandbox().then(() => 'It starts.')) : [],
     agentChecks(root, settings),
+    browserCheck(root, settings),
     repository ? commandChecks(repository, settings).catch((error) => failure('repository', error)) : outside,
   ]);
   const all = checks.flat();
@@ -55,6 +57,17 @@ async function gitVersion(): Promise<string> {
   const [leastMajor = 0, leastMinor = 0] = OLDEST_GIT;
   if (exitCode === 0 && (major > leastMajor || (major === leastMajor && minor >= leastMinor))) return output.trim();
   throw new Error(`Install git ${OLDEST_GIT.join('.')} or newer. Found: ${output.trim()}`);
+}
+
+async function browserCheck(root: string, { browser }: Settings): Promise<Gate> {
+  const gate = await examine('browser', async () => findBrowser(browser, root) ?? '');
+  return gate.message
+    ? gate
+    : {
+        ...gate,
+        status: 'unknown',
+        message: 'No Chrome or Chromium was found. Only `build` needs one, for a frontend.',
+      };
 }
 
 function agentChecks(root: string, { agents }: Settings): Promise<Gate[]> {

@@ -145,3 +145,9 @@ async function callGit(args: string[], place: string[], cwd: string, options: Gi
   const output = Buffer.from(result.stdout).toString(options.encoding);
   return output.endsWith('\n') ? output.slice(0, -1) : output;
 }
+
+/** Leaves a repository that is there as it is. */
+export async function initRepository(folder: string): Promise<Repository> {
+  await callGit(['init', '--quiet'], ['-c', 'init.defaultBranch=main'], folder, {});
+  return openRepository(folder);
+}

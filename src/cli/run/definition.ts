@@ -53,4 +53,6 @@ export interface PreparedRun {
   watch?(run: Run): void;
   /** Runs after the end is journalled and before the summary is printed. */
   finish?(run: Run, host: Host): Promise<void>;
+  /** Takes the place of the summary and the result. */
+  present?(run: Run): { text: string; json: object } | undefined;
 }

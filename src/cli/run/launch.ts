@@ -128,6 +128,7 @@ async function conclude({ run, host, prepared }: OpenRun, ending: Ending, flags:
   await prepared.finish?.(run, host);
   run.close();
   const files = unapproved ? `\n\nThe report, prompts and logs are in ${plain(run.folder)}` : '';
-  printResult(flags, `\n${summaryOf(run.state)}${files}`, resultOf(run.state));
+  const { text, json } = prepared.present?.(run) ?? { text: summaryOf(run.state) + files, json: resultOf(run.state) };
+  printResult(flags, `\n${text}`, json);
   await notify(run, host.workspace.repository.root);
 }
