@@ -47,7 +47,7 @@ export async function converse(connection: Connection): Promise<AgentReply> {
   const session = (await continueSession(connection, can, place)) ?? (await openSession(connection, place));
   await chooseModel(connection, session);
   progress.begin(session.sessionId, session.costUsd);
-  const text = `${session.text}\n\n${askForResult(call, tool !== undefined)}`;
+  const text = `${session.text}\n\n${askForResult(call)}`;
   const { sessionId } = session;
   supervisor.signal.throwIfAborted();
   supervisor.signal.addEventListener('abort', () => agent.notify('session/cancel', { sessionId }).catch(() => {}));

@@ -48,9 +48,11 @@ export async function serveResultTool(call: AgentCall, supervisor: Supervisor): 
   return { server: { type: 'http', name: 'autobuild', url: origin + path, headers: [] }, output: () => output };
 }
 
-/** An agent that cannot reach an MCP server over HTTP gives its result as its last message instead. */
-export function askForResult(call: AgentCall, hasTool: boolean): string {
-  return hasTool
-    ? `When you have finished, hand in your result by calling the ${RESULT_TOOL} tool. Nothing else that you write is read.`
-    : `End your last message with your result, as a json code block that fits this schema:\n${JSON.stringify(call.schema)}`;
+/** Not every agent takes the tool: Gemini CLI starts no MCP server in a folder that it does not trust. */
+export function askForResult(call: AgentCall): string {
+  return [
+    `When you have finished, hand in your result by calling the ${RESULT_TOOL} tool.`,
+    'If you have no such tool, end your last message with the result, as a json code block that fits this schema:',
+    JSON.stringify(call.schema),
+  ].join('\n');
 }
