@@ -24,6 +24,8 @@ export interface EvidenceRequest {
   scope?: string[];
   /** Added to the configured globs. */
   protect?: string[];
+  /** The same change passed on another base, so its tests need only run: their honesty was looked into there. */
+  moved?: boolean;
   /** No player is there to be spared, so what can run on neither commit fails its gate and throws no `Fault`. */
   strict?: boolean;
 }

@@ -71,9 +71,9 @@ async function commandsFor({ context: { workspace }, request }: Check): Promise<
 
 async function keyOf({ context: { workspace }, request }: Check, commands: Commands): Promise<string> {
   const { repository, settings } = workspace;
-  const { base, commit, profile, mode, itemId, strict } = request;
+  const { base, commit, profile, mode, itemId, strict, moved } = request;
   const trees = await Promise.all([treeOf(repository, base), treeOf(repository, commit)]);
   const hidden = settings.hiddenTests && stampsOf(resolve(repository.root, settings.hiddenTests));
-  const demands = [profile.tests, profile.newTests, profile.coverage, mode, mode === 'bdd' && itemId, strict];
+  const demands = [profile.tests, profile.newTests, profile.coverage, mode, mode === 'bdd' && itemId, strict, moved];
   return cacheKey(workspace, ['inspection', trees, commands, demands, hidden]);
 }

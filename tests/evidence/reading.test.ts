@@ -30,6 +30,11 @@ test('protect covers what is moved away, and scope spares only new tests', async
   expect(gates.settings).toEqual(['question']);
 });
 
+test("markers from our own merges fail, and a fixture's do not", async () => {
+  const changes = { 'a.js': `a();\n${'<'.repeat(7)} 3f2a9c1d\n`, 'fixture.txt': `${'<'.repeat(7)} HEAD\n` };
+  expect((await read({}, changes)).conflicts).toEqual(['fail', 'a.js:2']);
+});
+
 test('the plan audit asks about planned files left alone and substantial work elsewhere', async () => {
   const long = 'work();\n'.repeat(60);
   const small = { 'app/[id].js': long, 'src/helper.js': 'help();\n', 'test/a.test.js': long };

@@ -18,8 +18,9 @@ const COSTLY: DeeperGate[] = [plantedGate, hiddenTestsGate, oldCommandGate, oldT
 
 /** The gates that ask whether a green suite means what it seems to. */
 export async function deeperGates(trial: Trial, earlier: GateResult[]): Promise<GateResult[]> {
-  const results = (await Promise.all(FREE.map((gate) => gate(trial)))).flatMap((result) => result ?? []);
-  for (const gate of COSTLY) {
+  const [free, costly] = trial.request.moved ? [[], [hiddenTestsGate]] : [FREE, COSTLY];
+  const results = (await Promise.all(free.map((gate) => gate(trial)))).flatMap((result) => result ?? []);
+  for (const gate of costly) {
     if (anyFailed([...earlier, ...results])) break;
     results.push(...[(await gate(trial)) ?? []].flat());
   }

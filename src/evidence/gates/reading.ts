@@ -1,13 +1,22 @@
 import type { Check } from '../check.ts';
 import type { GateResult } from '../result.ts';
 import { loadParser } from '../syntax/parse.ts';
+import { conflictsGate } from './conflicts.ts';
 import { credentialsGate, loadScanner } from './credentials.ts';
 import { changeGate, planGate, protectGate, scopeGate, settingsGate } from './paths.ts';
 
 /** A gate returns nothing when the change does not call for it. */
 type ReadingGate = (check: Check) => GateResult | undefined | Promise<GateResult | undefined>;
 
-const GATES: ReadingGate[] = [changeGate, protectGate, scopeGate, settingsGate, planGate, credentialsGate];
+const GATES: ReadingGate[] = [
+  changeGate,
+  conflictsGate,
+  protectGate,
+  scopeGate,
+  settingsGate,
+  planGate,
+  credentialsGate,
+];
 
 /** The gates that only read the change. */
 export async function readingGates(check: Check): Promise<GateResult[]> {
