@@ -55,8 +55,13 @@ async function prepare(feature: Feature, given: Preparation<Flags>): Promise<Pre
   const source = { root, flags, settings, blobs, defaults: feature.options };
   const { items, corrective, log } = await itemsOfFeature(feature, source, resumed);
   const open = items.filter(({ id }) => (standings.get(id) ?? 'open') === 'open');
-  const roles: Role[] = [...(open.some(({ designFirst }) => designFirst) ? (['planner'] as const) : []), 'player', 'coach'];
-  const inputOf = (state: RunState): FeatureInput => featureInput(state, { feature, standings, flags, items, corrective });
+  const roles: Role[] = [
+    ...(open.some(({ designFirst }) => designFirst) ? (['planner'] as const) : []),
+    'player',
+    'coach',
+  ];
+  const inputOf = (state: RunState): FeatureInput =>
+    featureInput(state, { feature, standings, flags, items, corrective });
   return {
     // What has landed stays as it was built.
     items: items.filter(({ id }) => standings.get(id) !== 'landed'),

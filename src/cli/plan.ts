@@ -34,7 +34,13 @@ export async function run(argument: string, flags: RunFlags): Promise<number> {
   const cutShort = earlier && ['running', 'interrupted', 'budget'].includes(earlier.outcome);
   return launch(
     repository,
-    { id, kind: 'plan', title: oneLine(description, 72), command: ['plan', description], prepare: async () => prepared },
+    {
+      id,
+      kind: 'plan',
+      title: oneLine(description, 72),
+      command: ['plan', description],
+      prepare: async () => prepared,
+    },
     { ...flags, ...(cutShort ? { resume: true } : { fresh: true }) },
   );
 }

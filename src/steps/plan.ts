@@ -7,7 +7,16 @@ import { commandsAt } from '../workspace/commands.ts';
 import { consult } from './consult.ts';
 import type { Implementations } from './context.ts';
 
-const TYPES = ['feature', 'fix', 'refactor', 'testing', 'infrastructure', 'scaffolding', 'documentation', 'operator_handoff'] as const;
+const TYPES = [
+  'feature',
+  'fix',
+  'refactor',
+  'testing',
+  'infrastructure',
+  'scaffolding',
+  'documentation',
+  'operator_handoff',
+] as const;
 const NO_RUNNER =
   'The project has no test runner. The harness puts a task that adds one before all of yours, so plan none: say in `testRunner` which it should be.';
 

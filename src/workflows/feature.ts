@@ -1,3 +1,4 @@
+import { someOf } from '../model/names.ts';
 import type { FeatureSteps } from '../model/feature.ts';
 import type { Ending } from '../model/run.ts';
 import { count } from '../model/text.ts';
@@ -7,7 +8,7 @@ import type { GraphInput, GraphResult } from './graph/input.ts';
 import { travel } from './graph/lane.ts';
 import type { Ask, Assignment, ItemEnding, Perform } from './graph/messages.ts';
 
-const MAX_NAMES = 10;
+const MAX_FAILURES = 10;
 
 export interface FeatureInput extends GraphInput {
   smoke: Smoke;
@@ -48,9 +49,9 @@ function endingOf({ manual = [], only }: FeatureInput, { endings, pending, landi
   const forPerson = new Set(manual);
   const skipped = [...endings].flatMap(([id, { outcome }]) => (outcome === 'skipped' && !forPerson.has(id) ? id : []));
   const message = [
-    ...failed.slice(0, MAX_NAMES).map(([id, { outcome }]) => `${id} ended ${outcome}.`),
-    manual.length > 0 && `Left for you to do: ${names(manual)}.`,
-    skipped.length > 0 && `Held back: ${names(skipped)}.`,
+    ...failed.slice(0, MAX_FAILURES).map(([id, { outcome }]) => `${id} ended ${outcome}.`),
+    manual.length > 0 && `Left for you to do: ${someOf(manual)}.`,
+    skipped.length > 0 && `Held back: ${someOf(skipped)}.`,
     pending.length > 0 && `${count(pending.length, 'task was', 'tasks were')} not started.`,
   ];
   const waitsForPerson = !only && manual.length > 0 && (skipped.length > 0 || landings.length === 0);
@@ -58,9 +59,4 @@ function endingOf({ manual = [], only }: FeatureInput, { endings, pending, landi
     outcome: failed[0]?.[1].outcome ?? (waitsForPerson ? 'blocked' : 'approved'),
     message: message.filter(Boolean).join(' ') || undefined,
   };
-}
-
-function names(ids: string[]): string {
-  const more = ids.length > MAX_NAMES ? ` and ${ids.length - MAX_NAMES} more` : '';
-  return `${ids.slice(0, MAX_NAMES).join(', ')}${more}`;
 }

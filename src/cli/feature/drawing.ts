@@ -3,10 +3,19 @@ import type { Feature, FeatureTask } from '../../project/feature.ts';
 import { MARKS, paint, plain } from '../../views/style.ts';
 import { isFinished, parallelOf, type Standing, type Standings } from './selection.ts';
 
-const REMARKS: Record<Standing, string> = { open: '', landed: 'landed', completed: 'completed', manual: 'for a person' };
+const REMARKS: Record<Standing, string> = {
+  open: '',
+  landed: 'landed',
+  completed: 'completed',
+  manual: 'for a person',
+};
 
 /** What `--dry-run` prints: the graph, wave by wave, with an arrow from what each task waits for. */
-export function drawFeature(feature: Feature, standings: Standings, flags: { maxParallel?: number } = {}): { text: string; json: object } {
+export function drawFeature(
+  feature: Feature,
+  standings: Standings,
+  flags: { maxParallel?: number } = {},
+): { text: string; json: object } {
   const maxParallel = parallelOf(feature, flags);
   const { id, name, file, tasks, waves, smokeGates, notices } = feature;
   const byId = new Map(tasks.map((task) => [task.id, task]));
@@ -14,10 +23,12 @@ export function drawFeature(feature: Feature, standings: Standings, flags: { max
   const drawWave = (ids: string[], at: number): string[] => [
     '',
     paint('bold', `Wave ${at + 1}`),
-    ...ids.flatMap((each) => byId.get(each) ?? []).map((task, row) => {
-      const branch = row === ids.length - 1 ? '└─' : '├─';
-      return `  ${branch} ${drawTask(task, standings.get(task.id) ?? 'open', width)}`;
-    }),
+    ...ids
+      .flatMap((each) => byId.get(each) ?? [])
+      .map((task, row) => {
+        const branch = row === ids.length - 1 ? '└─' : '├─';
+        return `  ${branch} ${drawTask(task, standings.get(task.id) ?? 'open', width)}`;
+      }),
     ...smokeGates
       .filter(({ afterWaves }) => afterWaves.includes(at + 1))
       .map(({ command }) => `  then smoke: ${plain(oneLine(command))}`),

@@ -46,13 +46,19 @@ function withNotes(feature: Feature, resumed: RunState | undefined): Task[] {
   let previous: string[] = [];
   for (const [at, note] of notes.entries()) {
     const id = `${feature.id}-NOTE-${at + 1}`;
-    const holder = earlier.find(({ item }) => item.criteria.some(({ text }) => text === note) && !item.id.includes('-NOTE-'));
+    const holder = earlier.find(
+      ({ item }) => item.criteria.some(({ text }) => text === note) && !item.id.includes('-NOTE-'),
+    );
     const owner = holder ?? (failed.length === 1 ? failed[0] : undefined);
     const task = resumed?.items.has(id) ? undefined : tasks.get(owner?.item.id ?? '');
     if (task) tasks.set(task.id, { ...task, criteria: withNotesAsCriteria(task.criteria, [note]) });
     else {
       const criteria = withNotesAsCriteria([], [note]);
-      tasks.set(id, { ...taskFromText({ id, title: oneLine(note, 72), body: note }), criteria, dependencies: previous });
+      tasks.set(id, {
+        ...taskFromText({ id, title: oneLine(note, 72), body: note }),
+        criteria,
+        dependencies: previous,
+      });
       previous = [id];
     }
   }
@@ -61,7 +67,8 @@ function withNotes(feature: Feature, resumed: RunState | undefined): Task[] {
 
 function overviewOf({ name, description, tasks }: Feature): string {
   const listed = tasks.length > MAX_LISTED_TASKS ? [] : tasks.map(({ id, title }) => `${id}: ${oneLine(title)}`);
-  const division = 'Each of its tasks is built and reviewed on its own. What another one covers is no part of this one.';
+  const division =
+    'Each of its tasks is built and reviewed on its own. What another one covers is no part of this one.';
   return [oneLine(name), description.trim(), division, bullets(listed)].filter(Boolean).join('\n\n');
 }
 

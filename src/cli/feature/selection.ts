@@ -50,7 +50,8 @@ function landedIn(state: RunState): string[] {
 
 /** After `complete` and `--fresh`, a task's own file says completed while it is built again, so its entry decides. */
 function doneOnResume({ items }: RunState): (task: FeatureTask) => boolean {
-  return ({ id, done, manual, status }) => done && (manual || isCompleted(status) || !items.has(id) || items.get(id)?.landed === true);
+  return ({ id, done, manual, status }) =>
+    done && (manual || isCompleted(status) || !items.has(id) || items.get(id)?.landed === true);
 }
 
 /** A new run begins its branch anew, so a task whose work is only on the old one is not done. */

@@ -2,39 +2,34 @@ import type { GraphSteps } from '../../model/graph.ts';
 import type { Revision } from '../../model/run.ts';
 import type { Decided, Turn } from '../attempt.ts';
 import { plainCourse, recordEnding, runItem } from '../item.ts';
-import { land } from './branch.ts';
+import { type Branch, land } from './branch.ts';
 import type { GraphInput } from './input.ts';
 import type { ItemEnding } from './messages.ts';
+
+interface CaughtUp extends Branch {
+  failure?: [id: string, ending: ItemEnding];
+}
 
 /**
  * When `complete` found that the branch and its target no longer work together, a player brings them together. The
  * result lands as a merge of the two. A branch that has moved since is left for `complete` to look at again.
  */
-export async function catchUp(
-  steps: GraphSteps,
-  input: GraphInput,
-  head: string,
-): Promise<{ head: string; failure?: [string, ItemEnding] }> {
+export async function catchUp(steps: GraphSteps, input: GraphInput, branch: Branch): Promise<CaughtUp> {
   const { divergence } = input.progress;
-  if (divergence?.head !== head) return { head };
-  const { item, base, commit, feedback } = divergence;
-  let now = head;
+  if (divergence?.head !== branch.head) return branch;
+  const { item, head, base, commit, feedback } = divergence;
+  const landed = [...branch.landed];
 
-  async function landMerge({ key, number }: Turn, approved: Decided): Promise<Decided> {
-    const merge = await steps.join({ key: `${key}/join`, item, commit: approved.commit, parents: [head, base] });
+  async function landMerge({ key, number: turn }: Turn, approved: Decided): Promise<Decided> {
     const { notes, decision } = approved;
-    const result = await land(steps, input, {
-      item: item.id,
-      turn: number,
-      key,
-      base: head,
-      commit: merge,
-      notes,
-      decision,
-    });
-    now = result.head;
+    const merge = await steps.join({ key: `${key}/join`, item, commit: approved.commit, parents: [head, base] });
+    const landing = { item: item.id, turn, key, base: head, commit: merge, notes, decision };
+    if ((await land(steps, input, landing)).landed) {
+      landed.push(landing);
+      return approved;
+    }
     const summary = `${input.branch} was moved meanwhile. Run \`autobuild complete ${input.id}\` again.`;
-    return result.landed ? approved : { ...approved, decision: { kind: 'error', summary } };
+    return { ...approved, decision: { kind: 'error', summary } };
   }
 
   await steps.record({ key: `${item.id}/planned`, milestone: { type: 'item.planned', item } });
@@ -42,10 +37,10 @@ export async function catchUp(
   const revised = input.revisions[item.id];
   const revision = revised?.commit ? revised : { ...first, number: revised?.number ?? 0 };
   const result = await runItem(steps, { item, base, revision }, { ...plainCourse(steps), land: landMerge });
-  if (result.outcome === 'approved') {
-    await steps.retire({ key: `${item.id}/retire`, item });
-    return { head: now };
+  if (result.outcome !== 'approved') {
+    await recordEnding(steps, item, result);
+    return { ...branch, failure: [item.id, result] };
   }
-  await recordEnding(steps, item, result);
-  return { head: now, failure: [item.id, result] };
+  await steps.retire({ key: `${item.id}/retire`, item });
+  return { head: landed.at(-1)?.commit ?? head, landed };
 }

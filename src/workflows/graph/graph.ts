@@ -18,14 +18,17 @@ import {
 
 /** Runs items in the order of their dependencies, and lands them one at a time on the run's branch. */
 export async function runGraph(steps: GraphSteps, input: GraphInput, rules: GraphRules = {}): Promise<GraphResult> {
-  const branch = await openBranch(steps, input, input.progress);
-  const { head, failure } = await catchUp(steps, input, branch.head);
-  if (failure) return { head, landings: branch.landed, endings: new Map([failure]), pending: [] };
+  const { head, landed, failure } = await catchUp(steps, input, await openBranch(steps, input, input.progress));
+  if (failure) {
+    const done = new Set(landed.map(({ item }) => item));
+    const pending = input.items.flatMap(({ id }) => (done.has(id) ? [] : id));
+    return { head, landings: landed, endings: new Map([failure]), pending };
+  }
   return new Promise((resolve, fail) => {
     const perform: Perform = rules.perform ?? ((assignment, ask) => travel(steps, assignment, ask, rules.conduct));
     const board = createBoard(input.items);
     const scheduler = createScheduler({ steps, input, rules: { ...rules, perform }, board, head, fail });
-    schedule(scheduler, branch.landed).then(resolve, fail);
+    schedule(scheduler, landed).then(resolve, fail);
   });
 }
 

@@ -1,10 +1,11 @@
-import type { Decision, Feedback } from '../../model/decision.ts';
+import type { Decision } from '../../model/decision.ts';
 import { type Evidence, failedGates } from '../../model/evidence.ts';
 import type { Addition, Bounce, GraphSteps, Move } from '../../model/graph.ts';
 import { count } from '../../model/text.ts';
 import type { Attempt, Decided, Turn } from '../attempt.ts';
 import { type Course, type ItemResult, type Job, plainCourse, runItem } from '../item.ts';
 import type { Ask, Assignment, ItemEnding } from './messages.ts';
+import { conflictFeedback, gateFeedback } from './rework.ts';
 
 /** One item's way through a graph. */
 export interface Lane {
@@ -24,9 +25,6 @@ interface Traveller {
   ask: Ask;
   turns: Assignment['turns'];
 }
-
-const COMBINED =
-  'Your work was approved. It has since been combined with other work that landed first, and the worktree holds both.';
 
 /** The item's side of a graph: its turns, its moves, and asking to land. */
 export async function travel(
@@ -113,7 +111,7 @@ async function moveOnto(
   const gates = failedGates(await steps.checkTogether({ key: `${key}/check`, item, base: onto, commit: moved.commit }));
   if (gates.length === 0) return { commit: moved.commit };
   const summary = `It fails together with what has landed. ${gates.map(({ message }) => message).join(' ')}`;
-  return { commit: moved.commit, complaint: rework(summary, { gates, advice: [{ text: COMBINED }] }) };
+  return { commit: moved.commit, complaint: { kind: 'feedback', summary, feedback: gateFeedback(gates) } };
 }
 
 async function giveBack({ steps, ask, turns }: Traveller, { item, key }: Turn, bounce?: Bounce): Promise<void> {
@@ -122,13 +120,9 @@ async function giveBack({ steps, ask, turns }: Traveller, { item, key }: Turn, b
   await ask({ type: 'withdraw' });
 }
 
-function conflicted({ conflicts, remarks }: Move): Decision {
-  const advice = [{ heading: 'What git says', text: remarks.join('\n') }];
-  return rework(`It conflicts with what has landed, in ${count(conflicts.length, 'file')}.`, { conflicts, advice });
-}
-
-function rework(summary: string, feedback: Feedback): Decision {
-  return { kind: 'feedback', summary, feedback: { ...feedback, free: true } };
+function conflicted(moved: Move): Decision {
+  const summary = `It conflicts with what has landed, in ${count(moved.conflicts.length, 'file')}.`;
+  return { kind: 'feedback', summary, feedback: conflictFeedback(moved) };
 }
 
 function skipped(summary: string): Decision {
