@@ -1,6 +1,6 @@
 import { Fault } from '../model/fault.ts';
-import { headOf, type RunState } from '../model/state.ts';
 import { someOf } from '../model/names.ts';
+import { headOf, type RunState } from '../model/state.ts';
 import { readRun } from '../runs/read.ts';
 import { claimRun, type Run, reopenRun } from '../runs/run.ts';
 import { paint, plain } from '../views/style.ts';

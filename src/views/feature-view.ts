@@ -1,7 +1,7 @@
-import { someOf } from '../model/names.ts';
 import type { Entry } from '../model/events.ts';
 import { type Evidence, failedGates, type Gate } from '../model/evidence.ts';
 import type { ItemState } from '../model/item-state.ts';
+import { someOf } from '../model/names.ts';
 import type { RunState } from '../model/state.ts';
 import type { KindView, LogLine } from './kind-view.ts';
 import { MARKS, paint, plain } from './style.ts';
@@ -18,7 +18,10 @@ function logLine(event: Entry, state: RunState): LogLine | undefined {
   });
   switch (event.type) {
     case 'item.started':
-      return line(event.item, event.early.length ? plain(`starts early, on ${someOf(event.early, MAX_NAMES)}`) : 'starts');
+      return line(
+        event.item,
+        event.early.length ? plain(`starts early, on ${someOf(event.early, MAX_NAMES)}`) : 'starts',
+      );
     case 'item.ended': {
       const unworked = event.outcome === 'skipped' || !state.items.get(event.item)?.startedAt;
       return unworked ? line(event.item, paint('dim', `skipped. ${event.reason ?? ''}`)) : undefined;
@@ -41,11 +44,14 @@ function waitingFor({ item, outcome, landed, reason, turns }: ItemState, state: 
   if (outcome === 'skipped') return `skipped. ${reason ?? ''}`;
   if (outcome !== 'pending' && outcome !== 'running') return undefined;
   const awaited = (item.dependencies ?? []).filter((id) => state.items.has(id) && !state.items.get(id)?.landed);
-  if (outcome === 'pending') return awaited.length ? `waits for ${someOf(awaited, MAX_NAMES)}` : 'waits for a free slot';
+  if (outcome === 'pending')
+    return awaited.length ? `waits for ${someOf(awaited, MAX_NAMES)}` : 'waits for a free slot';
   // With no step under way, a turn that has no decision yet has been approved by the coach.
   const last = turns.at(-1);
   if (!last || last.decision) return 'waits for a free slot';
-  return awaited.length ? `reviewed; waits for ${someOf(awaited, MAX_NAMES)} to land` : 'reviewed; waits its turn to land';
+  return awaited.length
+    ? `reviewed; waits for ${someOf(awaited, MAX_NAMES)} to land`
+    : 'reviewed; waits its turn to land';
 }
 
 /** A run that ended well may still have tasks left, for a person or for another invocation. */

@@ -1,5 +1,5 @@
-import { someOf } from '../model/names.ts';
 import type { FeatureSteps } from '../model/feature.ts';
+import { someOf } from '../model/names.ts';
 import type { Ending } from '../model/run.ts';
 import { count } from '../model/text.ts';
 import { type Smoke, smokeAfterWaves, withSmokeGates } from './feature-smoke.ts';

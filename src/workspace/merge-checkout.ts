@@ -1,8 +1,8 @@
-import { someOf } from '../model/names.ts';
 import { copyFileSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { Fault } from '../model/fault.ts';
+import { someOf } from '../model/names.ts';
 import { abridge } from '../model/text.ts';
 import { resolveCommit } from './commits.ts';
 import { type Repository, splitEntries, withoutGitContext } from './repository.ts';
@@ -21,7 +21,10 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 /** Refuses a merge that would have to touch anything that the person has not committed. */
-export async function checkRoomToMerge(repository: Repository, { tip, tree }: Pick<CheckoutMerge, 'tip' | 'tree'>): Promise<void> {
+export async function checkRoomToMerge(
+  repository: Repository,
+  { tip, tree }: Pick<CheckoutMerge, 'tip' | 'tree'>,
+): Promise<void> {
   if (UNDER_WAY.some((name) => existsSync(join(repository.checkoutGitDir, name))))
     throw new Fault('environment', 'A merge, rebase or cherry-pick is under way in your checkout. Finish it first.');
   const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no', '--ignore-submodules=dirty'];
@@ -32,7 +35,10 @@ export async function checkRoomToMerge(repository: Repository, { tip, tree }: Pi
   ]);
   const dirty = new Set(splitEntries(uncommitted).map((entry) => entry.slice('XY '.length)));
   // Git would overwrite an ignored file without a word.
-  const inTheWay = new Set([...changed.filter((path) => dirty.has(path)), ...added.filter((path) => isFile(repository, path))]);
+  const inTheWay = new Set([
+    ...changed.filter((path) => dirty.has(path)),
+    ...added.filter((path) => isFile(repository, path)),
+  ]);
   if (inTheWay.size === 0) return;
   throw new Fault(
     'environment',
@@ -100,11 +106,16 @@ async function putBack(repository: Repository, index: string, { tip, tree }: Che
 
 async function onPaths(repository: Repository, args: string[], paths: string[], env = {}): Promise<void> {
   if (paths.length === 0) return;
-  await repository.git([...args, ...FROM_INPUT], { input: paths.join('\0'), env: { ...env, GIT_LITERAL_PATHSPECS: '1' } });
+  await repository.git([...args, ...FROM_INPUT], {
+    input: paths.join('\0'),
+    env: { ...env, GIT_LITERAL_PATHSPECS: '1' },
+  });
 }
 
 async function changedPaths(repository: Repository, from: string, to: string, ...more: string[]): Promise<string[]> {
-  return splitEntries(await repository.git(['diff-tree', '-r', '--name-only', '--no-renames', '-z', ...more, from, to]));
+  return splitEntries(
+    await repository.git(['diff-tree', '-r', '--name-only', '--no-renames', '-z', ...more, from, to]),
+  );
 }
 
 function isFile({ root }: Repository, path: string): boolean {

@@ -42,7 +42,12 @@ async function mergeItem({ state }: Run, { blobs }: Host, target: string, number
     id,
     title: `Bring ${state.id} together with ${target}`,
     description: await blobs.put(description),
-    criteria: [{ id: 'AC-1', text: `What ${state.id} adds and what ${target} has gained both still work: neither was dropped to make the other fit.` }],
+    criteria: [
+      {
+        id: 'AC-1',
+        text: `What ${state.id} adds and what ${target} has gained both still work: neither was dropped to make the other fit.`,
+      },
+    ],
     profile: { ...profileOf('integration'), tests: 'if-any', planAudit: false },
     mode: 'standard',
     tags: [],

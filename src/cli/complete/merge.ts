@@ -69,13 +69,18 @@ export async function merge(
   if (plan.needless) return tip;
   if (plan.unchecked || plan.conflicts.length > 0) {
     const host = hostFor(repository, run, flags);
-    const commit = await commitTree(repository, { tree, parents: [tip], message: `${id} together with ${plan.target}` });
+    const commit = await commitTree(repository, {
+      tree,
+      parents: [tip],
+      message: `${id} together with ${plan.target}`,
+    });
     const feedback = plan.conflicts.length > 0 ? conflictFeedback(plan) : await failures(host, plan, commit, flags);
     if (feedback) {
       await recordDivergence(run, host, { target: plan.target, head, base: tip, commit, feedback });
       throw refusal(run.state, plan, feedback);
     }
-    const moved = (await currentBranch(repository)) !== plan.target || (await resolveCommit(repository, 'HEAD')) !== tip;
+    const moved =
+      (await currentBranch(repository)) !== plan.target || (await resolveCommit(repository, 'HEAD')) !== tip;
     if (moved) throw new Fault('environment', `${plan.target} moved while the gates ran. Run this again.`);
   }
   return mergeIntoCheckout(repository, { tip, commit: head, tree, message: `Merge ${branch}: ${oneLine(title, 60)}` });
@@ -88,7 +93,12 @@ function hostFor(repository: Repository, { state, folder }: Run, flags: { sandbo
   return createHost(repository, { runId: state.id, runBase: state.base, folder, settings, blobs: openBlobs(folder) });
 }
 
-async function failures(host: Host, plan: MergePlan, commit: string, flags: CommonFlags): Promise<Feedback | undefined> {
+async function failures(
+  host: Host,
+  plan: MergePlan,
+  commit: string,
+  flags: CommonFlags,
+): Promise<Feedback | undefined> {
   const { workspace, blobs, settings } = host;
   say(flags, plain(`The merge into ${plan.target} is not what the run checked, so it goes through the gates first.`));
   if (settings.project.sandbox.enabled) await probeSandbox();
