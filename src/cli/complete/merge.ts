@@ -104,7 +104,9 @@ async function failures(
   if (settings.project.sandbox.enabled) await probeSandbox();
   const context = { workspace, blobs, signal: new AbortController().signal, onActivity: (): void => {} };
   const profile = togetherProfile({ tests: 'if-any' });
-  const gates = failedGates(await gatherEvidence(context, { base: plan.tip, commit, profile, mode: 'standard' }));
+  const gates = failedGates(
+    await gatherEvidence(context, { base: plan.tip, commit, profile, mode: 'standard', moved: true }),
+  );
   return gates.length > 0 ? gateFeedback(gates) : undefined;
 }
 

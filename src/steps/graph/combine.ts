@@ -36,7 +36,7 @@ export async function move(input: Patch & { item: Item; onto: string }, { worksp
 
 export function checkTogether({ item, base, commit }: Patch & { item: Item }, context: StepContext): Promise<Evidence> {
   const request = { base, commit, itemId: item.id, mode: item.mode, profile: togetherProfile(item.profile) };
-  return gatherEvidence(evidenceContext(context), request);
+  return gatherEvidence(evidenceContext(context), { ...request, moved: true });
 }
 
 /** What a change itself must bring, such as new tests, was shown on its own base. Other work can only break things. */

@@ -5,16 +5,9 @@ import { catchUp } from './catch-up.ts';
 import type { GraphInput, GraphResult, GraphRules } from './input.ts';
 import { travel } from './lane.ts';
 import type { Perform } from './messages.ts';
-import {
-  acceptLanding,
-  createScheduler,
-  launch,
-  leaveOut,
-  putOut,
-  reconsider,
-  type Scheduler,
-  spawn,
-} from './scheduler.ts';
+import { acceptLanding, leaveOut, putOut } from './outcomes.ts';
+import { createScheduler, enterStage, reconsider, type Scheduler, spawn } from './scheduler.ts';
+import { launch, start } from './start.ts';
 
 /** Runs items in the order of their dependencies, and lands them one at a time on the run's branch. */
 export async function runGraph(steps: GraphSteps, input: GraphInput, rules: GraphRules = {}): Promise<GraphResult> {
@@ -27,7 +20,8 @@ export async function runGraph(steps: GraphSteps, input: GraphInput, rules: Grap
   return new Promise((resolve, fail) => {
     const perform: Perform = rules.perform ?? ((assignment, ask) => travel(steps, assignment, ask, rules.conduct));
     const board = createBoard(input.items);
-    const scheduler = createScheduler({ steps, input, rules: { ...rules, perform }, board, head, fail });
+    const parts = { steps, input, rules: { ...rules, perform }, board, head, fail };
+    const scheduler: Scheduler = createScheduler({ ...parts, start: (node) => start(scheduler, node) });
     schedule(scheduler, landed).then(resolve, fail);
   });
 }
@@ -47,6 +41,7 @@ async function schedule(scheduler: Scheduler, landed: Landing[]): Promise<GraphR
 async function restore(scheduler: Scheduler, landed: Landing[]): Promise<void> {
   const { board, input, head } = scheduler;
   for (const addition of input.progress.added) addNode(board, addition);
+  for (const node of board.values()) enterStage(scheduler, node);
   for (const landing of landed) {
     scheduler.landings.push(landing);
     await acceptLanding(scheduler, landing);

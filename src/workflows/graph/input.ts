@@ -23,6 +23,8 @@ export interface GraphInput extends RunInput {
 
 export interface GraphRules {
   conduct?: Conduct;
+  /** An order that is no dependency: an item starts only once all of lower stages have landed or are out. */
+  stageOf?(item: Item): number;
   /** Runs an item somewhere else, by calling `travel` there. It takes the place of `conduct`. */
   perform?: Perform;
   /**
