@@ -11,6 +11,7 @@ import { coreSteps } from '../steps/core.ts';
 import { paint, plain } from '../views/style.ts';
 import { runTask, type TaskInput } from '../workflows/task.ts';
 import { openRepository } from '../workspace/repository.ts';
+import { takeUpDivergence } from './complete/divergence.ts';
 import { printResult } from './output.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
 import { launch } from './run/launch.ts';
@@ -74,6 +75,7 @@ async function prepare(
       ...task.notices.map((text) => ({ level: 'info', text }) as const),
       ...log,
     ],
+    takeUp: takeUpDivergence,
     engine: locally(coreSteps, (steps, state) => runTask(steps, inputOf(state))),
   };
 }

@@ -56,9 +56,9 @@ test('a 300 KB task in a path with spaces and accents, with signing, a failing h
 test('the snapshot is right when the player commits, switches branch and ticks its own criteria', async () => {
   const project = taskProject({
     data: { file: TASK_FILE },
-    script: async ({ role }, { done, write, data }) => {
+    script: ({ role }, { done, write, data }) => {
       if (role !== 'player') return undefined;
-      const { execSync } = await import('node:child_process');
+      const { execSync } = process.getBuiltinModule('node:child_process');
       write({ 'src/double.js': data.good['src/double.js'], [data.file]: '---\nid: TASK-001\n---\nNothing to do.\n' });
       execSync('git checkout -qb mine && git add -A && git -c user.name=p -c user.email=p@example.com commit -qm mine');
       return done(data.good);

@@ -51,6 +51,8 @@ export interface PreparedRun {
   engine: Engine;
   /** Subscribes the views that write files, before the first event. */
   watch?(run: Run): void;
+  /** Runs on a resume, after the person's changes have been taken up. */
+  takeUp?(run: Run, host: Host): Promise<void>;
   /** Runs after the end is journalled and before the summary is printed. */
   finish?(run: Run, host: Host): Promise<void>;
   /** Takes the place of the summary and the result. */

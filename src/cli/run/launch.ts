@@ -100,7 +100,10 @@ async function open<Flags extends RunFlags>(
   );
   if (leftOut) run.emit({ type: 'notice', level: 'warning', text: leftOut });
   for (const notice of prepared.notices ?? []) run.emit({ type: 'notice', ...notice });
-  if (resumed) await reviseItems(run, host, prepared.items);
+  if (resumed) {
+    await reviseItems(run, host, prepared.items);
+    await prepared.takeUp?.(run, host);
+  }
   for (const item of prepared.items)
     run.emit({ type: 'item.planned', item: withTurnsTaken(item, run.state.items.get(item.id)) });
   // Last, because it replaces the settings that a revision is found by.

@@ -13,12 +13,7 @@ export async function preflight({ settings, agent }: Host, roles: Role[]): Promi
   const { agents, project } = settings;
   const cast: [string, AgentSpec][] = roles.map((role) => [role, agents[role]]);
   if (agents.escalate && roles.includes('player')) cast.push(['on a stall', agents.escalate]);
-  const [lines] = await Promise.all([
-    Promise.all(
-      cast.map(async ([role, spec]) => `${role}: ${describeAgent(spec)}, ${await (await agent(spec)).probe()}`),
-    ),
-    project.sandbox.enabled && probeSandbox(),
-  ]);
+  const [lines] = await Promise.all([describeCast(cast, agent), project.sandbox.enabled && probeSandbox()]);
   const shared =
     roles.includes('player') &&
     roles.includes('coach') &&
@@ -44,6 +39,17 @@ export async function leftOutOfBase(
   if (paths.length === 0) return undefined;
   const more = paths.length > MAX_PATHS ? ', …' : '';
   return `Uncommitted changes to ${count(paths.length, 'file')} are left out of the base: ${paths.slice(0, MAX_PATHS).join(', ')}${more}`;
+}
+
+/** A line for each agent: its roles, and the account that pays for it. */
+function describeCast(cast: [role: string, spec: AgentSpec][], agent: Host['agent']): Promise<string[]> {
+  const specs = new Map(cast.map(([, spec]) => [JSON.stringify(spec), spec]));
+  return Promise.all(
+    [...specs].map(async ([name, spec]) => {
+      const roles = cast.filter(([, each]) => JSON.stringify(each) === name).map(([role]) => role);
+      return `${roles.join(', ')}: ${describeAgent(spec)}; account: ${await (await agent(spec)).probe()}`;
+    }),
+  );
 }
 
 function ceiling({ budget }: Settings): string {
