@@ -1,5 +1,5 @@
 import { realpathSync, type Stats, statSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { Fault } from '../model/fault.ts';
 
 const SCRIPT = /^[^-\s]\S*\.(?:[cm]?[jt]s|py|rb|sh)$/;
@@ -24,7 +24,10 @@ export function locateProgram([name = '', ...args]: string[], root: string): Pro
   const located = args.map((argument) => locateArgument(argument, root));
   const paths = [program, ...located.flatMap(({ path }) => path ?? [])];
   const folders = paths.flatMap((path) => [path, realpathSync(path)]).map(folderOf);
-  return { argv: [program, ...located.map(({ argument }) => argument)], readable: [...new Set(folders)] };
+  return {
+    argv: [program, ...located.map(({ argument }) => argument)],
+    readable: [...new Set(folders.flatMap(withLibraries))],
+  };
 }
 
 function findExecutable(name: string, root: string): string | undefined {
@@ -45,6 +48,14 @@ function locateArgument(argument: string, root: string): { argument: string; pat
   // A bare word such as `test` is a subcommand even when a folder has that name, and `.` is where the agent works.
   const named = entry?.isFile() || (entry?.isDirectory() && value.includes('/') && path !== root);
   return named ? { argument: flag + path, path } : { argument };
+}
+
+/** A script's packages lie in the folders above it, and a virtual environment's beside its `bin`. */
+function withLibraries(folder: string): string[] {
+  const found = stat(join(folder, '..', 'pyvenv.cfg')) ? [dirname(folder)] : [folder];
+  for (let above = folder; above !== dirname(above); above = dirname(above))
+    found.push(...['node_modules', 'package.json'].map((name) => join(above, name)).filter((path) => stat(path)));
+  return found;
 }
 
 function folderOf(path: string): string {

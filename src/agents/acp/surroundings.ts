@@ -27,11 +27,14 @@ function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
   const folder = (kind: string): string => privateFolder(call, kind, 'opencode');
   const [data, state, cache] = [folder('data'), folder('state'), folder('cache')];
   const userConfig = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
+  // It fails when it cannot make its configuration folder, so a user who has none gets an empty one.
+  const config = existsSync(userConfig) ? userConfig : folder('config');
   const denied = { read: ['edit', 'bash'], run: ['edit'], write: [] }[call.access];
   const permissions = [...denied, 'task', 'skill', 'question', 'webfetch', 'websearch'].map((tool) => [tool, 'deny']);
   return {
     keys: lendOpencodeLogins(data, supervisor),
     env: {
+      XDG_CONFIG_HOME: dirname(config),
       XDG_DATA_HOME: dirname(data),
       XDG_STATE_HOME: dirname(state),
       XDG_CACHE_HOME: dirname(cache),
@@ -41,7 +44,7 @@ function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
       OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
       OPENCODE_DISABLE_AUTOUPDATE: '1',
     },
-    readable: [userConfig].filter((path) => existsSync(path)),
+    readable: [config],
     writable: [data, state, cache],
   };
 }
