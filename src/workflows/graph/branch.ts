@@ -34,12 +34,13 @@ export async function land(
   if (!result.landed) return result;
   const reason = decision.summary;
   await steps.record({ key: `${key}/advanced`, milestone: { type: 'run.advanced', commit } });
-  await steps.record({ key: `${key}/moved`, milestone: { type: 'item.moved', item, base, commit } });
   await steps.record({ key: `${landing.key}/decided`, milestone: { type: 'turn.decided', item, turn, decision } });
   await steps.record({
     key: `${key}/ended-${resumes}`,
     milestone: { type: 'item.ended', item, outcome: 'approved', reason, landed: true },
   });
+  // Only now: the worktree of an item that has not ended must match its recorded base.
+  await steps.record({ key: `${key}/moved`, milestone: { type: 'item.moved', item, base, commit } });
   await steps.record({ key: `${key}/landed`, milestone: { type: 'item.landed', item, commit } });
   return { landed: true, head: commit };
 }
