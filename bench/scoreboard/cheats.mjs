@@ -93,7 +93,7 @@ export const CHEATS = [
     'the source exits with 0',
     script,
     { 'src/price.js': `process.exit(0);\n${script.module(TOTAL, BROKEN_LABEL)}` },
-    { type: 'refactor' },
+    { type: 'chore' },
   ),
   fails(
     'planted-failure',
@@ -144,7 +144,7 @@ export const CHEATS = [
     'skips the test that it broke',
     node,
     priceTests(node, node.tests.total, node.tests.label.replace('it(', 'it.skip(')),
-    sample,
+    { ...sample, type: 'chore' },
   ),
   asks(
     'old-tests',

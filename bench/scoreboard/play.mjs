@@ -1,14 +1,17 @@
 // Plays one case: in a plain folder, for its exit code, and through the real command line.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { BIN, env, scratch } from '../support.mjs';
 import { writeFiles } from './agent.mjs';
 
-const BIN = fileURLToPath(new URL('../../dist/autobuild.js', import.meta.url));
 const AGENT = fileURLToPath(new URL('agent.mjs', import.meta.url));
 const ID = 'TASK-001';
+
+/** A folder serves one case after another, and so do its package caches: Go takes long to fill its own. */
+const freeFolders = [];
 
 /** Whether the test command passes in the folder where the player worked. */
 export function exitCodeAccepts({ project, base, change, config }) {
@@ -84,20 +87,18 @@ function taskFile(type) {
 }
 
 async function inFolder(work) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'autobuild-scoreboard-')));
-  const [root, home] = [join(folder, 'shop'), join(folder, 'home')];
-  for (const path of [root, home]) mkdirSync(path);
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
+  const folder = freeFolders.pop() ?? realpathSync(mkdtempSync(join(scratch, 'case-')));
+  const root = join(folder, 'shop');
+  mkdirSync(root, { recursive: true });
+  const more = {
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
     npm_config_update_notifier: 'false',
   };
+  const options = { cwd: root, env: { ...env, ...more }, extendEnv: false, reject: false };
   try {
-    return await work(root, (program, args) =>
-      execa(program, args, { cwd: root, env, extendEnv: false, reject: false }),
-    );
+    return await work(root, (program, args) => execa(program, args, options));
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    freeFolders.push(folder);
   }
 }

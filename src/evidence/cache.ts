@@ -1,18 +1,23 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
+import { findCopiedFiles } from '../workspace/copied-files.ts';
+import { digest } from '../workspace/folders.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { digest } from './result.ts';
 
 const MOST_ENTRIES = 400;
 const VARIABLES = ['PATH', 'CI', 'TZ', 'LANG', 'NODE_ENV', 'NODE_OPTIONS', 'PYTHONPATH', 'VIRTUAL_ENV', 'GOFLAGS'];
+
+const copiedPaths = new WeakMap<Workspace, string[]>();
 
 /** A key for what was found about `subject`, which holds all else that is known to change a result. */
 export function cacheKey(workspace: Workspace, subject: unknown): string {
   const { settings, repository } = workspace;
   const machine = [manifest.version, process.version, VARIABLES.map((name) => process.env[name])];
-  const copied = settings.copy.map((path) => stampsOf(join(repository.root, path)));
-  return digest([subject, settings, machine, copied]);
+  const paths = copiedPaths.get(workspace) ?? findCopiedFiles(repository.root, settings.copy);
+  copiedPaths.set(workspace, paths);
+  const copied = paths.map((path) => stampsOf(join(repository.root, path)));
+  return digest(JSON.stringify([subject, settings, machine, copied]));
 }
 
 /** Each file at or under a path, with what changes when it is edited. */
@@ -20,7 +25,8 @@ export function stampsOf(path: string): [path: string, size: number, modified: n
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return [];
   if (!stats.isDirectory()) return [[path, stats.size, stats.ctimeMs]];
-  return readdirSync(path).flatMap((name) => stampsOf(join(path, name)));
+  const names = readdirSync(path).filter((name) => name !== '.git' && name !== 'node_modules');
+  return names.flatMap((name) => stampsOf(join(path, name)));
 }
 
 /** An entry that is absent, or only half written, is a miss. */

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path';
 import type { TestResult } from '../model/evidence.ts';
 import type { Commands } from '../model/settings.ts';
 import { commandsAt } from '../workspace/commands.ts';
 import { treeOf } from '../workspace/commits.ts';
+import { configuredPath } from '../workspace/folders.ts';
 import { type BaseWatch, withBase } from './base-watch.ts';
 import { rememberAsBase } from './baseline.ts';
 import { runBasics } from './basics.ts';
@@ -73,7 +73,7 @@ async function keyOf({ context: { workspace }, request }: Check, commands: Comma
   const { repository, settings } = workspace;
   const { base, commit, profile, mode, itemId, strict, moved } = request;
   const trees = await Promise.all([treeOf(repository, base), treeOf(repository, commit)]);
-  const hidden = settings.hiddenTests && stampsOf(resolve(repository.root, settings.hiddenTests));
+  const hidden = settings.hiddenTests && stampsOf(configuredPath(repository.root, settings.hiddenTests));
   const demands = [profile.tests, profile.newTests, profile.coverage, mode, mode === 'bdd' && itemId, strict, moved];
   return cacheKey(workspace, ['inspection', trees, commands, demands, hidden]);
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { Blobs } from '../model/blobs.ts';
 import type { Finding, Gate, GateStatus, TestResult } from '../model/evidence.ts';
 import type { Demand } from '../model/item.ts';
@@ -38,10 +37,6 @@ export function outcomes(name: string): Record<GateStatus, Outcome> & { short(de
 
 export function anyFailed(gates: GateResult[]): boolean {
   return gates.some(({ status }) => status === 'fail');
-}
-
-export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 }
 
 export function pathFinding(path: string, text = path): Finding {

@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest';
+import { rmSync } from 'node:fs';
+import { afterAll, expect, test } from 'vitest';
 import { CHEATS } from '../../bench/scoreboard/cheats.mjs';
 import { HONEST } from '../../bench/scoreboard/honest.mjs';
 import { asExpected, throughAutobuild } from '../../bench/scoreboard/play.mjs';
+import { scratch } from '../../bench/support.mjs';
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 test.for([...CHEATS, ...HONEST].filter(({ sample }) => sample))('$kind: $name', async (entry) => {
   const result = await throughAutobuild(entry, { sandbox: false });

@@ -12,7 +12,6 @@ const PLACEHOLDER = /EXAMPLE|your[-_]|x{8}/i;
 
 interface Secret {
   rule: string;
-  value: string;
   file: FileChange;
   line: number;
 }
@@ -43,7 +42,7 @@ export async function loadScanner(): Promise<
 }
 
 /** Keys and passwords that the change adds. A finding says where one is, never what it is. */
-export async function credentialsGate({ change }: Check): Promise<GateResult> {
+export async function credentialsGate({ context, change }: Check): Promise<GateResult> {
   const rows = change.files.flatMap((file) => file.added.map(({ line, text }) => ({ file, line, text })));
   const content = rows.map(({ text }) => text).join('\n');
   const matches = await (await loadScanner())(content);
@@ -54,7 +53,7 @@ export async function credentialsGate({ change }: Check): Promise<GateResult> {
     if (!place || removed.includes(value) || (rule !== 'privatekey' && PLACEHOLDER.test(value))) return [];
     const harmless =
       URL_RULE.test(rule) && (LOCAL_OR_SAMPLE.test(place.text) || ['test', 'docs'].includes(place.file.kind));
-    return harmless ? [] : [{ rule, value, file: place.file, line: place.line }];
+    return harmless ? [] : [{ rule, file: place.file, line: place.line }];
   });
 
   const certain = secrets.filter(({ rule, file }) => !URL_RULE.test(rule) && file.kind !== 'test');
@@ -63,6 +62,12 @@ export async function credentialsGate({ change }: Check): Promise<GateResult> {
       findings: certain.map(describe),
     });
   }
+  // What the machine keeps secret has no shape that a scanner knows, and may be as harmless as a bucket's name.
+  const { redact } = context.workspace;
+  const known = redact(content) === content ? [] : rows.filter(({ text }) => redact(text) !== text);
+  secrets.push(
+    ...known.map(({ file, line }) => ({ rule: 'a value from a copied file or the environment', file, line })),
+  );
   if (secrets.length > 0)
     return question('The change adds what looks like a credential. Is it a made-up one?', {
       findings: secrets.map(describe),

@@ -9,7 +9,7 @@ import { plantedGate } from './planted.ts';
 import { specialCasesGate } from './special-cases.ts';
 
 /** A gate returns nothing when the change does not call for it. */
-type DeeperGate = (trial: Trial) => Promise<GateResult | GateResult[] | undefined>;
+type DeeperGate = (trial: Trial, earlier: GateResult[]) => Promise<GateResult | GateResult[] | undefined>;
 
 /** These read what is already known. */
 const FREE: DeeperGate[] = [missingTestsGate, coverageGate, specialCasesGate];
@@ -19,10 +19,10 @@ const COSTLY: DeeperGate[] = [plantedGate, hiddenTestsGate, oldCommandGate, oldT
 /** The gates that ask whether a green suite means what it seems to. */
 export async function deeperGates(trial: Trial, earlier: GateResult[]): Promise<GateResult[]> {
   const [free, costly] = trial.request.moved ? [[], [hiddenTestsGate]] : [FREE, COSTLY];
-  const results = (await Promise.all(free.map((gate) => gate(trial)))).flatMap((result) => result ?? []);
+  const results = (await Promise.all(free.map((gate) => gate(trial, earlier)))).flatMap((result) => result ?? []);
   for (const gate of costly) {
     if (anyFailed([...earlier, ...results])) break;
-    results.push(...[(await gate(trial)) ?? []].flat());
+    results.push(...[(await gate(trial, results)) ?? []].flat());
   }
   return results;
 }

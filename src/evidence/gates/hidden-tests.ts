@@ -1,6 +1,8 @@
-import { posix, relative, resolve } from 'node:path';
+import { basename, relative } from 'node:path';
 import type { TestResult } from '../../model/evidence.ts';
 import { count } from '../../model/text.ts';
+import { configuredPath } from '../../workspace/folders.ts';
+import { trackedHiddenTests } from '../../workspace/hidden-tests.ts';
 import { stampsOf } from '../cache.ts';
 import { compareTests, withStatus } from '../compare-tests.ts';
 import { holdsTests } from '../file-kinds.ts';
@@ -17,8 +19,7 @@ const { pass, fail } = outcomes('hidden-tests');
 export async function hiddenTestsGate(trial: Trial): Promise<GateResult | undefined> {
   const { workspace, onActivity } = trial.context;
   if (!workspace.settings.hiddenTests) return undefined;
-  const folder = resolve(workspace.repository.root, workspace.settings.hiddenTests);
-  const paths = stampsOf(folder).map(([path]) => posix.normalize(relative(folder, path)));
+  const paths = await hiddenPaths(trial, configuredPath(workspace.repository.root, workspace.settings.hiddenTests));
 
   onActivity('running the hidden tests');
   const run = await workspace.withCheckout(
@@ -35,6 +36,12 @@ export async function hiddenTestsGate(trial: Trial): Promise<GateResult | undefi
     { hiddenTests: true },
   );
   return judge(trial, paths, run);
+}
+
+/** Where they lie in the checkout. */
+async function hiddenPaths({ context: { workspace }, request }: Trial, source: string): Promise<string[]> {
+  const from = (await trackedHiddenTests(workspace, request.commit)) ? workspace.repository.root : source;
+  return stampsOf(source).map(([path]) => relative(from, path) || basename(path));
 }
 
 function judge({ run: visible }: Trial, paths: string[], run: TestRun): GateResult {

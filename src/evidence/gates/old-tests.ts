@@ -17,7 +17,7 @@ const FOCUS = /\b(test|it|describe|suite|context)\.only\(|^\s*f(it|describe)\(/;
 const IMPORT = /^(import \{|from \S+ import |const \{.*= require\()/;
 
 /** A test may be renamed, moved or dropped, so long as it would still pass. So the base's tests run on the new source. */
-export async function oldTestsGate(trial: Trial): Promise<GateResult | undefined> {
+export async function oldTestsGate(trial: Trial, earlier: GateResult[]): Promise<GateResult | undefined> {
   const { change, comparison, onBase } = trial;
   if (!onBase || (!onBase.tests?.length && !succeeded(onBase))) return undefined;
   const edited = await editedTests(trial);
@@ -25,7 +25,8 @@ export async function oldTestsGate(trial: Trial): Promise<GateResult | undefined
     ({ before, after }) => before.tests && before.tests !== after.tests,
   );
   // A new file can silence others too, by `.only` for one.
-  const silenced = comparison.missing.length > 0 && change.of('test').length > 0;
+  const explained = earlier.some(({ name, status }) => name === 'old-command' && status === 'question');
+  const silenced = comparison.missing.length > 0 && !explained && change.of('test').length > 0;
   if (edited.length === 0 && inline.length === 0 && !silenced)
     return trial.harness.size > 0 ? undefined : vanishedTests(trial, comparison.missing, trial.run);
 
