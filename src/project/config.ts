@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { Fault } from '../model/fault.ts';
 import type { AgentSpec, Budget, ProjectSettings, Role } from '../model/settings.ts';
 import { defined, flag, listOf, number, positive, text } from './fields.ts';
 import { nearest } from './nearest.ts';
@@ -19,7 +20,10 @@ export interface Config {
 
 export function loadConfig(root: string): Config {
   const file = join(root, CONFIG_FILE);
-  return parseConfig(existsSync(file) ? readTextFile(file, CONFIG_FILE) : undefined, CONFIG_FILE);
+  if (existsSync(file)) return parseConfig(readTextFile(file, CONFIG_FILE), CONFIG_FILE);
+  // Passing over it would run with default agents, which its author may not want to see the code.
+  if (existsSync(join(root, 'autobuild.yml'))) throw new Fault('invalid', `Rename autobuild.yml to ${CONFIG_FILE}.`);
+  return parseConfig(undefined, CONFIG_FILE);
 }
 
 export function parseConfig(source: string | undefined, path: string): Config {

@@ -3,7 +3,7 @@ import type { Criterion } from '../model/item.ts';
 const CHECKBOX = /^\[[ xX~?✓✔✅❌-]?\uFE0F?\](?!\()\s*/u;
 const ID_FORMS = [
   // AC-007, AC1, AC-2.1, AC-WORD-01
-  /AC(?:-[A-Z]+)*[-_]?[A-Z]*\d[A-Za-z\d]*(?:[.-](?:\d[A-Za-z\d]*|[A-Z]+\d*\b))*/,
+  /AC(?:(?:-[A-Z]+)*[-_][A-Z]*)?\d[A-Za-z\d]*(?:[.-](?:\d[A-Za-z\d]*|[A-Z]+\d*\b))*/,
   // AC 2, AC #2 and AC-WORD could begin a sentence, so they need a mark after them.
   /AC(?: #?\d+|(?:-[A-Z]+)+)(?=[:.)*\]]| [-–—])/,
 ].map((form) => form.source);

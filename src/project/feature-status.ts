@@ -28,17 +28,20 @@ interface Draft {
 
 /**
  * Sets keys in a feature file and keeps every other byte. Keep the writer for the whole run: it parses the file again
- * only when someone else has changed it. A file that is gone, or does not parse just now, is left alone.
+ * only when someone else has changed it. A file that is gone, or does not parse just now, is left alone, and
+ * the change goes in with the next one.
  */
 export function featureWriter(root: string, path: string): (change: FeatureChange) => void {
   const file = resolve(root, path);
   let draft: Draft | undefined;
+  const waiting: FeatureChange[] = [];
   return (change) => {
+    waiting.push(change);
     try {
       const current = readTextFile(file, path, LARGEST_FEATURE_FILE);
       if (current !== draft?.written) draft = openDraft(current, path);
       if (!draft) return;
-      record(draft, change);
+      for (const next of waiting.splice(0)) record(draft, next);
       draft.written = spliced(draft.source, draft.splices.values());
       if (draft.written !== current) replaceFile(file, draft.written);
     } catch (error) {

@@ -32,8 +32,9 @@ export async function resolveTask(root: string, cwd: string, argument: string): 
 function isSentence(given: string, cwd: string): boolean {
   const words = given.split(/\s+/);
   const [first = '', last = ''] = [words[0], words.at(-1)];
+  if (/^[.~]*[/\\]/.test(first) && /[/\\]/.test(last) && words.length <= 3) return false;
   if (MARKDOWN.test(last)) {
-    const startsLikePath = /[/\\]/.test(first) || idInFileName(first) !== undefined;
+    const startsLikePath = /[/\\][^./\\]*$/.test(first) || idInFileName(first) !== undefined;
     return !startsLikePath && (words.length > 2 || isFile(resolve(cwd, last)));
   }
   // Some scripts put no spaces between words.

@@ -6,6 +6,9 @@ import { normalised, readTextFile } from './text-file.ts';
 
 export const MANIFEST_FILE = '.guardkit/manifest.json';
 
+/** Names no template on purpose, so there is nothing to warn of. */
+export const NO_TEMPLATE = 'none';
+
 export interface Manifest {
   path: string;
   template?: string;

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { Fault, messageOf } from '../model/fault.ts';
-import type { Manifest } from './manifest.ts';
+import { type Manifest, NO_TEMPLATE } from './manifest.ts';
 import { type Note, pathsNamedIn, type Subject } from './subject.ts';
 import { findTemplate, type TemplateFile } from './templates.ts';
 import { normalised, readTextFile } from './text-file.ts';
@@ -18,6 +18,7 @@ interface Choice extends TemplateFile {
 /** The section of the player's prompt that shows how this stack's code is written. */
 export function patternsFor(root: string, manifest: Manifest, task: Subject, log: Note[]): string | undefined {
   if (!manifest.template) throw new Fault('invalid', `${manifest.path} names no template.`);
+  if (manifest.template === NO_TEMPLATE) return undefined;
   const { files, refused } = findTemplate(root, manifest.template);
   for (const path of refused) {
     log.push({ level: 'warning', text: `Pattern refused: ${path} is a link that leads outside the template folders.` });

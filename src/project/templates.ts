@@ -23,7 +23,7 @@ export interface Template {
 /** The project's template of this name, else the user's, else ours. */
 export function findTemplate(root: string, name: string): Template {
   const shown = JSON.stringify(name);
-  if (/[/\\\0]|^\.\.?$/.test(name)) {
+  if (/[/\\\0]|^\.{0,2}$/.test(name)) {
     throw new Fault('invalid', `The template name ${shown} is refused: it leads outside the template folders.`);
   }
   const shelves = shelvesOf(root);
@@ -31,7 +31,7 @@ export function findTemplate(root: string, name: string): Template {
   if (!folder) {
     const known = templateNames(root);
     throw new Fault(
-      'missing',
+      'invalid',
       `Template ${shown} not found.${didYouMean(name, known)} There are: ${known.join(', ')}.`,
     );
   }

@@ -1,5 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
+  lstatSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -8,7 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Fault, messageOf } from '../model/fault.ts';
 import { isInside } from '../workspace/folders.ts';
 
@@ -20,10 +23,11 @@ export function readTextFile(file: string, shown: string, limit = MEGABYTE): str
     const stats = statSync(file);
     if (!stats.isFile()) throw new Error('is not a file');
     if (stats.size > limit) throw new Error(`is too large: the limit is ${limit / MEGABYTE} MB`);
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+    const bytes = readFileSync(file);
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('is not UTF-8 text. Save it as UTF-8.');
+    return bytes.toString();
   } catch (error) {
-    const cause = error instanceof TypeError ? 'is not UTF-8 text. Save it as UTF-8.' : messageOf(error);
-    throw new Fault('invalid', `${shown}: ${cause}`);
+    throw new Fault('invalid', `${shown}: ${messageOf(error)}`);
   }
 }
 
@@ -43,6 +47,15 @@ export function replaceFile(file: string, text: string): void {
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** Writes a file that does not exist yet, and says whether it did. */
+export function createFile(root: string, path: string, text: string): boolean {
+  const file = join(root, path);
+  mkdirSync(dirname(file), { recursive: true });
+  if (lstatSync(file, { throwIfNoEntry: false })) return false;
+  writeFileSync(file, text, { flag: 'wx' });
+  return true;
 }
 
 /** Relative to the repository's root, or absolute when it lies outside. */

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { describeCycle, orderByDependency } from '../model/dependencies.ts';
 import { Fault } from '../model/fault.ts';
@@ -8,6 +8,7 @@ import { FEATURES_FOLDER, MOST_TASKS } from './feature-file.ts';
 import { shortId } from './ids.ts';
 import { parseTask } from './task.ts';
 import { indexTasks } from './task-index.ts';
+import { createFile } from './text-file.ts';
 import { groupByWave, wavesOf } from './waves.ts';
 
 export interface PlannedTask {
@@ -150,8 +151,8 @@ function createAll(root: string, files: [path: string, text: string][]): void {
   const created: string[] = [];
   try {
     for (const [path, text] of files) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), text, { flag: 'wx' });
+      if (!createFile(root, path, text))
+        throw new Fault('invalid', `${path} already exists, so the plan was not written.`);
       created.push(path);
     }
   } catch (error) {

@@ -12,11 +12,14 @@ export interface Splice {
 export function setKey(source: string, map: YAMLMap, key: string, value: unknown): Splice {
   const newline = /\r\n?|\n/.exec(source)?.[0] ?? '\n';
   const indent = ' '.repeat(columnOf(source, startOf(map.items[0]?.key)));
-  const block = stringify(
-    { [key]: value },
-    { lineWidth: 0, version: '1.1', blockQuote: false, doubleQuotedAsJSON: true, aliasDuplicateObjects: false },
-  );
-  const entry = map.flow ? `"${key}": ${JSON.stringify(value)}` : block.trimEnd().replaceAll('\n', newline + indent);
+  const block = stringify({ [key]: value }, withPlainLineBreaks, {
+    lineWidth: 0,
+    version: '1.1',
+    blockQuote: false,
+    doubleQuotedAsJSON: true,
+    aliasDuplicateObjects: false,
+  });
+  const entry = map.flow ? `"${key}": ${JSON.stringify(value)}` : block.slice(0, -1).replaceAll('\n', newline + indent);
 
   const pair = pairOf(map, key);
   if (pair) {
@@ -41,6 +44,11 @@ export function spliced(source: string, splices: Iterable<Splice>): string {
     position = end;
   }
   return result + source.slice(position);
+}
+
+/** Some readers end a line at these characters and others do not, so they must not reach the file bare. */
+function withPlainLineBreaks(_key: unknown, value: unknown): unknown {
+  return typeof value === 'string' ? value.replace(/[\u2028\u2029]/g, '\n') : value;
 }
 
 function insertion(at: number, text: string): Splice {

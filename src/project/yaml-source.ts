@@ -1,4 +1,5 @@
 import {
+  type Alias,
   type Document,
   isMap,
   isNode,
@@ -7,6 +8,7 @@ import {
   LineCounter,
   type Pair,
   parseDocument,
+  visit,
   type YAMLMap,
 } from 'yaml';
 import type * as z from 'zod';
@@ -47,7 +49,7 @@ export function parseYaml(text: string, path: string, { firstLine = 1, uniqueKey
     const cause = `${error.message.replace(/; please use .*/, '')}. ${HINTS[error.code] ?? ''}`;
     throw new Fault('invalid', `${at(Math.min(error.pos[0], text.trimEnd().length))}: invalid YAML: ${cause}`.trim());
   }
-  return { document, data: dataOf(document, path), where: (keys) => at(offsetOf(document, keys)) };
+  return { document, data: dataOf(document, at), where: (keys) => at(offsetOf(document, keys)) };
 }
 
 /** The data, or one Fault with a line for each problem. */
@@ -67,14 +69,15 @@ export function pairOf(map: YAMLMap, key: PropertyKey): Pair | undefined {
   return map.items.findLast((pair) => isScalar(pair.key) && pair.key.value === key);
 }
 
-function dataOf(document: Document, path: string): unknown {
+function dataOf(document: Document, at: (offset: number) => string): unknown {
   try {
     return withoutNulls(document.toJS());
   } catch (error) {
-    throw new Fault(
-      'invalid',
-      `${path}: invalid YAML: ${messageOf(error)}. Put quotes around a value that starts with *.`,
-    );
+    const aliases: Alias[] = [];
+    visit(document, { Alias: (_, alias) => void aliases.push(alias) });
+    const culprit = aliases.find((alias) => !alias.resolve(document)) ?? aliases[0];
+    const cause = `${messageOf(error)}. Put quotes around a value that starts with *.`;
+    throw new Fault('invalid', `${at(culprit?.range?.[0] ?? 0)}: invalid YAML: ${cause}`);
   }
 }
 
