@@ -100,7 +100,7 @@ function taskPrefix(featureId: string): string {
   return `${featureId.replace('FEAT', 'TASK')}-`;
 }
 
-function slug(text: string): string {
+export function slug(text: string): string {
   const words = text
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
