@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SUBMODULE_MODE } from './commits.ts';
 import { inspect } from './files.ts';
 import { foldersUpFrom, packageFile } from './folders.ts';
 import { type Repository, splitEntries } from './repository.ts';
@@ -75,13 +74,13 @@ export async function listChanges(repository: Repository, { root, index, skip }:
     `--exclude-from=${packageFile('assets/git/leftovers')}`,
     ...HARNESS_FOLDERS.map((path) => `--exclude=${path}`),
   ];
-  const args = ['ls-files', '-z', '-t', '--stage', '--modified', '--others', '--exclude-standard', ...excludes];
+  const args = ['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard', ...excludes];
   const isBuildOutput = buildOutputIn(root);
   return splitEntries(await repository.git(args, { workTree: root, index })).flatMap((entry) => {
     const isNew = entry.startsWith('? ');
-    const path = entry.slice(isNew ? 2 : entry.indexOf('\t') + 1);
+    const path = entry.slice('? '.length);
     // A submodule may be removed, but never pointed at a commit that only this folder has.
-    const isMovedSubmodule = !isNew && entry.startsWith(SUBMODULE_MODE, 2) && existsSync(join(root, path));
+    const isMovedSubmodule = !isNew && existsSync(join(root, path, '.git'));
     return isMovedSubmodule || (isNew && isBuildOutput(path)) || skip(path, isNew) ? [] : [{ path, isNew }];
   });
 }

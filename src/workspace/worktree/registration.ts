@@ -92,7 +92,7 @@ function registryLock({ context }: Site): string {
 /** Says what to do when git refuses the branch's name. */
 export function explainBranchError(site: Site, error: unknown): unknown {
   if (!(error instanceof GitError)) return error;
-  const other = /'refs\/heads\/(.+?)' exists; cannot create/.exec(error.stderr)?.[1];
+  const other = /'refs\/heads\/([^']+)' exists; cannot create/.exec(error.stderr)?.[1];
   if (other)
     return new Fault(
       'invalid',
