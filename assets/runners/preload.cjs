@@ -18,7 +18,9 @@ const MODULES = [
 
 /** Programs that only look at the source: nothing that a test needs comes from them. */
 const CHECKER =
-  /\/node_modules\/(eslint|xo|standard|semistandard|ts-standard|prettier|@biomejs\/biome|oxlint|jshint|stylelint|tslint|tsd|knip|publint|markdownlint-cli2?|cspell)\//;
+  /\/node_modules\/(eslint|xo|standard|semistandard|ts-standard|prettier|@biomejs\/biome|oxlint|jshint|stylelint|tslint|tsd|tstyche|knip|publint|markdownlint-cli2?|cspell)\//;
+
+const COVERAGE_WRAPPER = /\/(c8|nyc)\/bin\/\1\.js$/;
 
 function attach(folder) {
   // A test's own workers and forks can inherit the option, though not the variable.
@@ -29,6 +31,7 @@ function attach(folder) {
 
   const program = programPath();
   if (request.files && isOtherWork(program)) process.exit(0);
+  if (request.files && COVERAGE_WRAPPER.test(program)) dropThresholds();
   const hook = hookFor(PROGRAMS, program);
   if (hook) return hook.attach(program);
   require('./node-test.cjs').attach(program);
@@ -47,6 +50,14 @@ function isOtherWork(program) {
   const has = (...flags) => flags.some((flag) => process.argv.includes(flag));
   if (program.endsWith('/typescript/bin/tsc')) return has('--noEmit');
   return CHECKER.test(program) && !has('--fix', '--write');
+}
+
+/** Part of a suite cannot reach the thresholds of the whole. */
+function dropThresholds() {
+  const [node, program, ...args] = process.argv;
+  if (args[0] === 'check-coverage') process.exit(0);
+  const rest = args.filter((arg) => !/^--(100|check-coverage(=true)?)$/.test(arg));
+  process.argv = [node, program, ...rest.toSpliced(rest[0] === 'report' ? 1 : 0, 0, '--check-coverage=false')];
 }
 
 function watchModules(program, isHooked) {

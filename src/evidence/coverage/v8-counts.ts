@@ -110,7 +110,8 @@ function countsOf({ functions }: Script): Uint32Array {
 }
 
 function add(file: SourceCounts, countAt: (offset: number) => number): void {
-  file.counts = file.counts.map((count, offset) => count + countAt(offset));
+  const { counts } = file;
+  for (let offset = 0; offset < counts.length; offset++) counts[offset] = (counts[offset] ?? 0) + countAt(offset);
   file.state = 'measured';
 }
 

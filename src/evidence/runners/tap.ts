@@ -27,15 +27,20 @@ export class TapRecorder {
     return this.#text.split(/^(?=TAP version \d+\r?$)/m).map((stream) => {
       const tests: RawTest[] = [];
       const parser = new tap.Parser();
-      follow(parser, [], tests);
+      follow(parser, [], tests, /^TAP version 13\r?\n# (?!Subtest)/.test(stream));
       parser.end(stream.replaceAll('\r\n', '\n'));
       return { runner: 'TAP', tests, complete: keptToPlan(parser.results), unfinished: [], filtered: false };
     });
   }
 }
 
-function follow(parser: Parser, suites: string[], tests: RawTest[]): void {
+function follow(parser: Parser, suites: string[], tests: RawTest[], isTape = false): void {
   let closesSuite = false;
+  // tape numbers its assertions, and names the test that they belong to in a comment.
+  let heading: string[] = [];
+  parser.on('comment', (comment: string) => {
+    if (isTape) heading = [comment.slice(1).trim()];
+  });
   parser.on('child', (child: Parser) => {
     closesSuite = true;
     follow(child, [...suites, child.name], tests);
@@ -43,7 +48,7 @@ function follow(parser: Parser, suites: string[], tests: RawTest[]): void {
   parser.on('assert', (result: Result) => {
     const isExplained =
       result.ok || tests.some(({ name, status }) => status === 'failed' && name[suites.length] === result.name);
-    if (!closesSuite || !isExplained) tests.push(testOf(result, suites));
+    if (!closesSuite || !isExplained) tests.push(testOf(result, [...suites, ...heading]));
     closesSuite = false;
   });
 }

@@ -100,6 +100,7 @@ test('thresholds apply exactly when they would without us', async () => {
     'a.test.js': `it('price', () => { require('./price.js').price(5); });`,
   });
   const request = { coverageOf: ['price.js'] };
+  expect(await run('c8 --100 mocha a.test.js', { files: ['a.test.js'] })).toMatchObject({ exitCode: 0 });
   expect(await run('jest -i && vitest run', request)).toMatchObject({ exitCode: 0 });
   const own = await run('jest -i --coverage', request);
   expect(own.exitCode).toBe(1);

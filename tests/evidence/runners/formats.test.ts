@@ -73,6 +73,9 @@ describe('TAP', () => {
     expect(result).toMatchObject({ runners: ['TAP'], complete: true });
     expect(messageOf(result, 'adds')).toBe('expected: 1\nactual: 2');
     expect((await run(String.raw`cat tap; printf 'TAP version 13\n1..2\nok 1\n'`)).complete).toBe(false);
+    expect(listed(await run(String.raw`printf 'TAP version 13\n# cart\nok 1 equal\n1..1\n'`))).toEqual([
+      'passed  cart > equal',
+    ]);
     expect((await run('echo ok 1 file copied')).tests).toBeUndefined();
   });
 
