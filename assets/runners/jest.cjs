@@ -1,5 +1,6 @@
 // jest. We add to its configuration once it has read it, so the project's flags and reporters stay.
-const { coverageGlobs, createFile, leaveEnvironment, request, sourceOf, startReport } = require('./run.cjs');
+const { saveCounts, saveOwnCoverage, withCoverage } = require('./jest-coverage.cjs');
+const { leaveEnvironment, request, sourceOf, startReport } = require('./run.cjs');
 
 let report;
 let hasRun = false;
@@ -31,28 +32,13 @@ function extend(config, projects) {
     // Part of a suite cannot reach the thresholds of the whole.
     Object.assign(extended, { collectCoverage: false, coverageThreshold: undefined });
   }
-  if (request.coverageOf.length > 0 && !extended.collectCoverage) {
-    // jest matches them from each project's own folder.
-    const collectCoverageFrom = [config, ...projects].flatMap(({ rootDir }) => coverageGlobs(rootDir));
-    Object.assign(extended, {
-      collectCoverage: true,
-      collectCoverageFrom,
-      coverageReporters: [],
-      coverageThreshold: undefined,
-    });
-  }
-  return extended;
+  return request.coverageOf.length > 0 ? withCoverage(extended, projects) : extended;
 }
 
 class Reporter {
   onRunStart(results) {
     hasRun = true;
-    // jest adds its coverage to these results after every reporter has seen them.
-    process.on('exit', () => {
-      if (results.coverageMap && request.coverageOf.length > 0) {
-        createFile('istanbul', 'coverage')(results.coverageMap.toJSON());
-      }
-    });
+    if (request.coverageOf.length > 0) saveOwnCoverage(results);
   }
 
   onTestFileStart({ path }) {
@@ -67,7 +53,9 @@ class Reporter {
     report('finish', { id: `${path} test` });
   }
 
-  onTestFileResult({ path }, { testResults, testExecError, failureMessage }) {
+  onTestFileResult({ path }, result) {
+    const { testResults, testExecError, failureMessage } = result;
+    if (request.coverageOf.length > 0) saveCounts(result);
     const file = sourceOf(path);
     for (const { ancestorTitles, title, status, location, failureMessages } of testResults) {
       report('test', {

@@ -15,7 +15,7 @@ function measureCoverage() {
 function measureChildren() {
   if (request.coverageOf.length === 0) return;
   process.env.NODE_V8_COVERAGE ||= join(request.folder, 'v8');
-  createFile('v8-folder', 'coverage')({ folder: resolve(process.env.NODE_V8_COVERAGE) });
+  createFile('v8-scope', 'coverage')({ watched: request.coverageOf, folder: resolve(process.env.NODE_V8_COVERAGE) });
 }
 
 /** Writes what NODE_V8_COVERAGE would, but only for scripts that can matter. */

@@ -1,6 +1,7 @@
 // vitest. A reporter is the one way in that all its versions share, and it is handed the whole configuration.
 const { createRequire } = require('node:module');
-const { join } = require('node:path');
+const { join, relative } = require('node:path');
+const { pathToFileURL } = require('node:url');
 const { describeFailure } = require('./failure.cjs');
 const { coverageGlobs, createFile, isWanted, leaveEnvironment, request, sourceOf, startReport } = require('./run.cjs');
 
@@ -19,10 +20,16 @@ function attach(program) {
 
   // A reporter on the command line replaces those of the configuration, so the usual one has to be named too.
   const usual = args.some((arg) => arg.startsWith('--reporter')) ? [] : ['--reporter=default'];
-  const added = [...usual, `--reporter=${join(__dirname, 'vitest-reporter.mjs')}`];
+  const added = [...usual, `--reporter=${reporterUrl()}`];
   const position = args.includes('--') ? process.argv.indexOf('--') : process.argv.length;
   process.argv.splice(position, 0, ...added);
   restoreArguments = () => process.argv.splice(position, added.length);
+}
+
+/** Vite refuses to load a file from outside the project, but leaves a data URL to Node. */
+function reporterUrl() {
+  const source = `import hook from ${JSON.stringify(pathToFileURL(__filename))}; export default hook.Reporter;`;
+  return `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
 }
 
 class Reporter {
@@ -33,6 +40,8 @@ class Reporter {
   async onInit(vitest) {
     this.#vitest = vitest;
     restoreArguments();
+    // Before version 3, a run that finds no files fails without a word to its reporters.
+    process.on('exit', (code) => code !== 0 && vitest.state.getFiles().length === 0 && this.#end());
     for (const { config } of [vitest, ...vitest.projects]) {
       Object.assign(config, { includeTaskLocation: true }, request.bail && { bail: 1 });
     }
@@ -94,7 +103,7 @@ function reportTask(task, file) {
 }
 
 function namesOf(task) {
-  return !task || task.filepath ? [] : [...namesOf(task.suite), task.name];
+  return !task?.name || task.filepath ? [] : [...namesOf(task.suite), task.name];
 }
 
 /** vitest has already turned the values into a diff, and mapped the stack to the source. */
@@ -123,19 +132,17 @@ function keepToWantedFiles(vitest) {
 
 async function measureCoverage(vitest) {
   if (!vitest.config.coverage.enabled) {
-    const provider = [vitest.config.coverage.provider, 'v8', 'istanbul'].find(isInstalled);
+    // The second rewrites the code, which can fail a test.
+    const provider = ['v8', 'istanbul'].find(isInstalled);
     if (!provider) return adviseProvider();
     await enableCoverage(vitest, provider);
   }
-  const provider = vitest.coverageProvider;
-  vitest.config.coverage.reportOnFailure = true;
-  // Version 1 has only the second.
-  const method = provider.generateReports ? 'generateReports' : 'reportCoverage';
-  const original = provider[method].bind(provider);
-  provider[method] = (map, ...rest) => {
-    if (map?.toJSON) createFile('istanbul', 'coverage')(map.toJSON());
-    return original(map, ...rest);
-  };
+  const { coverage } = vitest.config;
+  const file = relative(
+    coverage.reportsDirectory,
+    join(request.folder, `istanbul.${process.hrtime.bigint()}.coverage`),
+  );
+  Object.assign(coverage, { reportOnFailure: true, reporter: [...coverage.reporter, ['json', { file }]] });
 }
 
 async function enableCoverage(vitest, provider) {
@@ -145,6 +152,7 @@ async function enableCoverage(vitest, provider) {
     provider,
     include: coverageGlobs(root),
     reporter: [],
+    experimentalAstAwareRemapping: true,
     thresholds: undefined,
     reportsDirectory: join(request.folder, `vitest-${process.pid}`),
   });

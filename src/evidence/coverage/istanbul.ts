@@ -1,7 +1,7 @@
 import { linesOf, type Measurement } from './coverage.ts';
 
 interface Range {
-  start: { line?: number | undefined };
+  start: { line?: number | undefined; column?: number | null | undefined };
 }
 
 interface IstanbulFile {
@@ -12,7 +12,14 @@ interface IstanbulFile {
 }
 
 /** The format of jest, vitest and our own V8 conversion. */
-export function readIstanbul(files: Record<string, IstanbulFile>): Measurement[] {
+export type IstanbulReport = Record<string, IstanbulFile>;
+
+/** Before version 4, vitest calls every line a statement, comments included. */
+export function countsEveryLine({ statementMap }: IstanbulFile): boolean {
+  return Object.values(statementMap).every(({ start }) => start.column === 0);
+}
+
+export function readIstanbul(files: IstanbulReport): Measurement[] {
   return Object.entries(files).map(([path, { statementMap, s, branchMap, b }]) => {
     const statements = Object.entries(statementMap).map(
       ([id, { start }]) => [start.line ?? 0, Number(s[id]) > 0] as const,

@@ -12,23 +12,33 @@ import { addCounts, type ProcessCoverage, type SourceCounts } from './v8-counts.
  */
 export async function readV8(
   processes: Iterable<ProcessCoverage>,
-  paths: string[],
-  root: string,
+  { scripts, watched, root }: { scripts: string[]; watched: Set<string>; root: string },
 ): Promise<Measurement[]> {
-  const files = new Map<string, SourceCounts>();
-  for (const path of paths) {
-    const source = readFileSync(path, 'utf8');
-    files.set(path, { source, counts: new Uint32Array(source.length), state: 'unseen' });
-  }
+  const files = new Map(scripts.map((path) => [path, unseen(readFileSync(path, 'utf8'))]));
   for (const coverage of processes) addCounts(files, coverage, root);
-  const readable = [...files].filter(([, { state }]) => state !== 'unreadable');
+  const readable = [...files].filter(
+    ([path, { state }]) => state === 'measured' || (state === 'unseen' && watched.has(path)),
+  );
   return (await Promise.all(readable.map(([path, file]) => measure(path, file)))).flat();
+}
+
+/** Drops the lines on which no statement begins. */
+export async function keepToStatements(measurements: Measurement[]): Promise<Measurement[]> {
+  for (const [path, { lines }] of measurements) {
+    const [[, statements] = []] = await measure(path, unseen(readFileSync(path, 'utf8')));
+    for (const line of lines.keys()) if (statements && !statements.lines.has(line)) lines.delete(line);
+  }
+  return measurements;
 }
 
 /** The parser's first use is its slowest by far. */
 export async function warmUp(): Promise<void> {
   const source = 'export function f(a = 1) { const b = [a]; if (a && b) return { a }; throw new Error(`a`); }';
-  await measure('/warm-up.js', { source, counts: new Uint32Array(source.length), state: 'unseen' });
+  await measure('/warm-up.js', unseen(source));
+}
+
+function unseen(source: string): SourceCounts {
+  return { source, counts: new Uint32Array(source.length), state: 'unseen' };
 }
 
 async function measure(path: string, { source, counts }: SourceCounts): Promise<Measurement[]> {

@@ -107,6 +107,28 @@ test('thresholds apply exactly when they would without us', async () => {
   expect(covered(own)).toEqual({ 'price.js': PRICE_COVERAGE });
 });
 
+test("vitest's own coverage is read as it is, thresholds and all", async () => {
+  const { run } = project({
+    'price.ts': TYPED,
+    'a.test.ts': `import { price } from './price.ts'; it('price', () => { price({ amount: 5 }); });`,
+  });
+  const result = await run('vitest run --globals --coverage --coverage.thresholds.lines=100', {
+    coverageOf: ['price.ts'],
+  });
+  expect(result).toMatchObject({ exitCode: 1, tests: [{ status: 'passed' }] });
+  expect(covered(result)).toEqual({ 'price.ts': TYPED_COVERAGE });
+});
+
+test('jest does not rewrite the code that it measures for us', async () => {
+  const { run } = project({
+    'price.js': PRICE,
+    'a.test.js': `it('travels as text', () => { const { price } = require('./price.js'); price(5); eval(String(price))(5); });`,
+  });
+  const result = await run('jest -i', { coverageOf: ['price.js'] });
+  expect(result.exitCode, result.output).toBe(0);
+  expect(covered(result)).toEqual({ 'price.js': PRICE_COVERAGE });
+});
+
 test('vitest without a provider still runs, and names what to install', async () => {
   const { root, run } = project({ 'price.js': PRICE, 'a.test.js': `it('a', () => {});` });
   // A copy of vitest, beside a provider that cannot be found.
