@@ -142,7 +142,8 @@ function applyToSteps(state: RunState, event: Entry): void {
   }
   const active = 'key' in event && state.active.get(event.key);
   if (!active) return;
-  if (event.type === 'activity') Object.assign(active, { activity: event.text, waitingUntil: undefined });
+  if (event.type === 'agent.started') active.activity = undefined;
+  if (event.type === 'activity') active.activity = event.text;
   if (event.type === 'step.waiting') active.waitingUntil = event.at + event.seconds * 1000;
   if (event.type === 'step.finished' || event.type === 'step.abandoned') {
     state.active.delete(event.key);

@@ -62,8 +62,7 @@ function ruleSections({ profile, mode, scope, protect = [] }: Item, settings: Pr
   ];
   const required = profile.newTests === 'require' && mode === 'tdd';
   const wanted = profile.newTests === 'require' || profile.newTests === 'question';
-  return [
-    mode === 'bdd' ? { prompt: 'tests-bdd' } : wanted && { prompt: required ? 'tests-required' : 'tests-expected' },
-    { text: bullets(rules.filter((rule) => typeof rule === 'string' && rule !== '') as string[]) },
-  ];
+  const tests = mode === 'bdd' ? 'tests-bdd' : wanted && (required ? 'tests-required' : 'tests-expected');
+  const listed = bullets(rules.flatMap((rule) => rule || []));
+  return tests || listed ? [{ text: '## How it will be checked' }, tests && { prompt: tests }, { text: listed }] : [];
 }

@@ -19,6 +19,10 @@ export const MARKS = {
   unknown: paint('dim', '–'),
 };
 
+export function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', paint('bold', heading), ...lines] : [];
+}
+
 export function duration(seconds: number): string {
   if (seconds < 10) return `${seconds.toFixed(1)}s`;
   const whole = Math.round(seconds);

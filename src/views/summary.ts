@@ -7,7 +7,7 @@ import { gateLines } from './gates.ts';
 import { impasseOf } from './impasse.ts';
 import { KIND_VIEWS } from './kinds.ts';
 import { resultOf } from './result.ts';
-import { duration, MARKS, paint, plain } from './style.ts';
+import { duration, MARKS, paint, plain, section } from './style.ts';
 import { describeCost, markOf, resumeCommand, shellWord } from './words.ts';
 
 const MAX_BLOCKERS = 12;
@@ -36,10 +36,6 @@ export function summaryOf(state: RunState): string {
       (view.nextCommands?.(state) ?? nextCommands(state)).map((command) => `  ${paint('cyan', command)}`),
     ),
   ].join('\n');
-}
-
-export function section(heading: string, lines: string[]): string[] {
-  return lines.length > 0 ? ['', paint('bold', heading), ...lines] : [];
 }
 
 function headline(state: RunState): string {
