@@ -4,7 +4,7 @@ import type { RunState } from './state.ts';
 export interface SprintState {
   /** The last is in force. */
   contracts: Contracted[];
-  evaluations: (Evaluation & { turn: number })[];
+  evaluations: (Evaluation & { turn: number; at: number })[];
   handoff?: Handoff;
 }
 
@@ -33,7 +33,7 @@ export function buildStateOf({ milestones }: Pick<RunState, 'milestones'>): Buil
         sprintOf(milestone.item).contracts.push(milestone);
         break;
       case 'sprint.evaluated':
-        sprintOf(milestone.item).evaluations.push({ ...milestone.evaluation, turn: milestone.turn });
+        sprintOf(milestone.item).evaluations.push({ ...milestone.evaluation, turn: milestone.turn, at: milestone.at });
         break;
       case 'sprint.handed':
         sprintOf(milestone.item).handoff = milestone.handoff;

@@ -7,6 +7,13 @@ export const PROJECT_TYPES = ['backend', 'frontend', 'fullstack'] as const;
 /** A sprint's side decides its scores. A `fullstack` sprint is scored on both sides. */
 export type Side = (typeof PROJECT_TYPES)[number];
 
+export function sidesOf(side: Side): Exclude<Side, 'fullstack'>[] {
+  return side === 'fullstack' ? ['backend', 'frontend'] : [side];
+}
+
+/** The subject of the commit with which a build begins a repository. */
+export const FIRST_COMMIT = 'Start the project with autobuild';
+
 export const BUILD_MODES = ['sprint', 'sprint-team', 'continuous', 'continuous-lite'] as const;
 export type BuildMode = (typeof BUILD_MODES)[number];
 
@@ -21,7 +28,7 @@ export interface Sprint {
   criteria: Criterion[];
   outOfScope: string;
   dependencies: string[];
-  /** The sprint that it was split from, or that it corrects. */
+  /** The sprint of the spec that it was split from or corrects, whose budget and place in the order it shares. */
   parent?: string;
   /** It mends a failed integration smoke. */
   corrective?: boolean;
@@ -72,6 +79,12 @@ export interface Trial {
   look?: Look;
 }
 
+export interface AppLease {
+  id: string;
+  port: number;
+  dataDir: string;
+}
+
 /** One round of a sprint. Without `weighted`, the app failed before the coach was asked. */
 export interface Evaluation {
   commit: string;
@@ -85,6 +98,8 @@ export interface Evaluation {
   /** The coach's flows for this sprint. */
   flows: FlowResult[];
   trial: Trial;
+  /** Where the app ran for the coach. */
+  lease?: AppLease;
   summary: string;
   issues: Verdict['issues'];
 }
@@ -110,6 +125,9 @@ export interface Contracted {
 /** What a passed sprint leaves for the players that build on it. */
 export interface Handoff {
   sprint: Sprint;
+  /** The commit that was evaluated, and the command that started it. */
+  commit: string;
+  start?: string;
   summary: string;
   notes: string[];
   /** Criteria below P0 that were left unmet. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PROJECT_TYPES, type Side } from '../model/build.ts';
+import { type BuildMode, PROJECT_TYPES, type Side } from '../model/build.ts';
 import { oneLine } from '../model/text.ts';
 import { SPEC_COMMANDS } from './spec.ts';
 
@@ -44,7 +44,7 @@ export type Draft = z.infer<typeof draftSchema>;
 type DraftSprint = Draft['sprints'][number];
 
 /** The text of `spec.md`. Nothing that the planner wrote can become a heading, a label or a criterion of its own. */
-export function writeSpec(draft: Draft): string {
+export function writeSpec(draft: Draft, mode: BuildMode = draft.mode): string {
   const sprints = renumbered(draft.sprints, draft.type);
   const commands = SPEC_COMMANDS.flatMap((name) => {
     const text = line(draft.commands?.[name] ?? '');
@@ -54,7 +54,7 @@ export function writeSpec(draft: Draft): string {
     ({ name, priority: rank, description }) => `### Feature: ${line(name)} (${rank})\n\n${paragraphs(description)}`,
   );
   const sections = {
-    'Project Classification': `Type: ${draft.type.toUpperCase()}\nExecution Mode: ${draft.mode.toUpperCase()}`,
+    'Project Classification': `Type: ${draft.type.toUpperCase()}\nExecution Mode: ${mode.toUpperCase()}`,
     Overview: paragraphs(draft.overview),
     'Target Audience': paragraphs(draft.audience),
     'Design Language': paragraphs(draft.design),

@@ -1,6 +1,7 @@
 import { statedPriority } from '../model/build.ts';
 import type { Criterion } from '../model/item.ts';
-import { findCriteria, numberCriteria } from './criteria.ts';
+import { findCriteria } from './criteria.ts';
+import { numberCriteria } from './criterion-ids.ts';
 import { parseBlocks } from './markdown.ts';
 import { type Line, type Part, section, unmarked } from './spec-outline.ts';
 

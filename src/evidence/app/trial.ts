@@ -1,4 +1,5 @@
-import type { Flow, FlowResult, Look, Trial } from '../../model/build.ts';
+import type { FlowResult, Look, Trial } from '../../model/build.ts';
+import type { TrialRequest } from '../../model/build-steps.ts';
 import { commandsAt } from '../../workspace/commands.ts';
 import { type App, type AppContext, withApp } from './app.ts';
 import { createDriver, type Driver } from './driver.ts';
@@ -7,17 +8,6 @@ import { AppFailure } from './server.ts';
 
 const NO_START =
   'There is no command that starts the app. Add a `start` script that serves all of it over HTTP on the port in PORT.';
-
-export interface TrialRequest {
-  commit: string;
-  /** Whether an app with no start command has failed. */
-  needsServer: boolean;
-  /** Whether to look at its first page in the browser. */
-  look: boolean;
-  flows: { sprint: string; flow: Flow }[];
-  /** The flows have passed before. */
-  proven: boolean;
-}
 
 /** Something to do with an app that has no data. */
 type Use = (app: App, driver: Driver) => Promise<void>;
