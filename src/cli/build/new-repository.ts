@@ -37,8 +37,8 @@ export async function hasCommits(repository: Repository): Promise<boolean> {
 
 /** Commits what is in the folder, apart from secrets and installed packages. */
 export async function startRepository(folder: string): Promise<Repository> {
-  if (isInside(realPath(homedir()) ?? homedir(), realpathSync(folder)) && existsSync(join(homedir(), '.ssh'))) {
-    throw new Fault('invalid', `All of ${folder} would be committed, your keys included. Make a folder for the app, and run this there.`);
+  if (isInside(realPath(homedir()) ?? homedir(), realpathSync(folder))) {
+    throw new Fault('invalid', `All of ${folder} would be committed, your home folder included. Make a folder for the app, and run this there.`);
   }
   if (existsSync(join(folder, '.gitignore'))) {
     // The person's own file stays as it is.
