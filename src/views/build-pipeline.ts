@@ -5,7 +5,9 @@ import { oneLine } from '../model/text.ts';
 import { page, text } from './build-sprint-files.ts';
 import { scoreLine } from './build-view.ts';
 
-const COLUMNS = 'Sprint,Deps,Status,Wave,Worktree,Branch,DB,Port,TaskID,Iter,Last Scores,W History,Stall,Notes'.split(',');
+const COLUMNS = 'Sprint,Deps,Status,Wave,Worktree,Branch,DB,Port,TaskID,Iter,Last Scores,W History,Stall,Notes'.split(
+  ',',
+);
 const STATUSES: Record<string, string> = { approved: 'PASS', running: 'IN_PROGRESS' };
 
 /** `pipeline-state.md`. */

@@ -22,7 +22,9 @@ export function page(title: string, parts: Record<string, string | undefined>): 
 }
 
 export function contractFile({ id, title, goal, scope, criteria, outOfScope, dependencies }: Sprint): string {
-  const numbered = criteria.map((criterion, index) => `${index + 1}. [ ] ${text(`${criterion.id}: ${criterion.text}`)}`);
+  const numbered = criteria.map(
+    (criterion, index) => `${index + 1}. [ ] ${text(`${criterion.id}: ${criterion.text}`)}`,
+  );
   return page(`Sprint Contract — ${id}: ${title}`, {
     Goal: text(goal || title),
     Scope: text(scope) || 'What the criteria ask for.',
@@ -42,7 +44,9 @@ export function screenshotName(id: string, turn: number, width: number): string 
 
 export function evaluationFile(id: string, round: Round): string {
   const { turn, scores, weighted, criteria, flows, trial, issues } = round;
-  const shots = (trial.look?.screenshots ?? []).map(({ width }) => `![${width} px](${screenshotName(id, turn, width)})`);
+  const shots = (trial.look?.screenshots ?? []).map(
+    ({ width }) => `![${width} px](${screenshotName(id, turn, width)})`,
+  );
   const ran = [...flows, ...trial.flows].map(({ sprint, flow, status, message = '' }) =>
     `${sprint} ${flow.criterion}${flow.persistent ? ', with reload and restart' : ''}: ${status}. ${message}`.trim(),
   );
@@ -94,7 +98,11 @@ export function turnLines({ turns }: ItemState, evaluations: Round[]): string[] 
 
 export function escalationFile(item: ItemState, sprint: SprintState, blockers: string[], resume: string): string {
   const { id, title, criteria, worktree } = item.item;
-  const inSpec = [`### ${id}: ${oneLine(title)}`, '**Acceptance Criteria**:', ...criteria.map((each) => `- [ ] ${oneLine(each.text, 2000)}`)];
+  const inSpec = [
+    `### ${id}: ${oneLine(title)}`,
+    '**Acceptance Criteria**:',
+    ...criteria.map((each) => `- [ ] ${oneLine(each.text, 2000)}`),
+  ];
   return page(`Escalation — ${id}: ${title}`, {
     'What Was Attempted': list(turnLines(item, sprint.evaluations)),
     'What Keeps Failing': list(blockers),

@@ -6,7 +6,16 @@ import { type ItemState, lastDecision } from '../model/item-state.ts';
 import type { RunState } from '../model/state.ts';
 import { fenced } from '../model/text.ts';
 import { pipelineState } from './build-pipeline.ts';
-import { contractFile, contractReviewFile, escalationFile, evaluationFile, list, page, text, turnLines } from './build-sprint-files.ts';
+import {
+  contractFile,
+  contractReviewFile,
+  escalationFile,
+  evaluationFile,
+  list,
+  page,
+  text,
+  turnLines,
+} from './build-sprint-files.ts';
 import { missingFrom, runCommands } from './build-view.ts';
 import { plain } from './style.ts';
 import { resumeCommand } from './words.ts';
@@ -34,7 +43,12 @@ export function trailOf(state: RunState): Files {
       'summary.md': summaryFile(state, build, begun),
     },
     ...begun.map((each) => sprintFiles(state, build, each)),
-    ...[...new Set(begun.map(sideOf))].map((side) => sideFiles(side, begun.filter((each) => sideOf(each) === side))),
+    ...[...new Set(begun.map(sideOf))].map((side) =>
+      sideFiles(
+        side,
+        begun.filter((each) => sideOf(each) === side),
+      ),
+    ),
   );
 }
 
@@ -51,20 +65,32 @@ function sprintFiles(state: RunState, build: BuildState, begun: Begun): Files {
   const db = state.settings.project.services ? lease?.id : null;
   const handoff = item.landed ? sprint.handoff : undefined;
   return {
-    [`sprint-${id}-contract.md`]: build.plan?.mode === 'continuous-lite' ? undefined : contract && contractFile(contract),
+    [`sprint-${id}-contract.md`]:
+      build.plan?.mode === 'continuous-lite' ? undefined : contract && contractFile(contract),
     [`sprint-${id}-contract-review.md`]: review && contractReviewFile(review),
-    [`sprint-${id}-lease.json`]: lease && `${JSON.stringify({ id, ...place, db, port: lease.port, datadir: lease.dataDir }, null, 2)}\n`,
-    ...Object.fromEntries(sprint.evaluations.map((round) => [`sprint-${id}-evaluation-${round.turn}.md`, evaluationFile(id, round)])),
-    [`${sideOf(begun)}-handoff-sprint-${id}.md`]: handoff && `# ${text(`Handoff — ${id}: ${title}`)}\n\n${handoffText(handoff, 2, text)}\n`,
+    [`sprint-${id}-lease.json`]:
+      lease && `${JSON.stringify({ id, ...place, db, port: lease.port, datadir: lease.dataDir }, null, 2)}\n`,
+    ...Object.fromEntries(
+      sprint.evaluations.map((round) => [`sprint-${id}-evaluation-${round.turn}.md`, evaluationFile(id, round)]),
+    ),
+    [`${sideOf(begun)}-handoff-sprint-${id}.md`]:
+      handoff && `# ${text(`Handoff — ${id}: ${title}`)}\n\n${handoffText(handoff, 2, text)}\n`,
     [`escalation-sprint-${id}.md`]:
-      item.outcome === 'escalated' ? escalationFile(item, sprint, complaintsOf(lastDecision(item)?.feedback), resumeCommand(state)) : undefined,
+      item.outcome === 'escalated'
+        ? escalationFile(item, sprint, complaintsOf(lastDecision(item)?.feedback), resumeCommand(state))
+        : undefined,
   };
 }
 
 /** A side's build log, and its latest evaluation. */
 function sideFiles(side: Side, sprints: Begun[]): Files {
-  const logs = sprints.map(({ item, sprint }) => [text(`${item.item.id}: ${item.item.title}`), list(turnLines(item, sprint.evaluations))]);
-  const rounds = sprints.flatMap(({ item, sprint }) => sprint.evaluations.map((round) => ({ id: item.item.id, round })));
+  const logs = sprints.map(({ item, sprint }) => [
+    text(`${item.item.id}: ${item.item.title}`),
+    list(turnLines(item, sprint.evaluations)),
+  ]);
+  const rounds = sprints.flatMap(({ item, sprint }) =>
+    sprint.evaluations.map((round) => ({ id: item.item.id, round })),
+  );
   const latest = rounds.toSorted((one, other) => one.round.at - other.round.at).at(-1);
   return {
     [`${side}-build-log.md`]: page(`Build Log — ${side}`, Object.fromEntries(logs)),
@@ -75,7 +101,9 @@ function sideFiles(side: Side, sprints: Begun[]): Files {
 /** Written once the first frontend sprint has begun. */
 function phaseHandoff(state: RunState, { plan }: BuildState, begun: Begun[]): string | undefined {
   if (plan?.type !== 'fullstack' || !begun.some((each) => sideOf(each) === 'frontend')) return undefined;
-  const backend = begun.flatMap((each) => (sideOf(each) !== 'frontend' && each.item.landed && each.sprint.handoff) || []);
+  const backend = begun.flatMap(
+    (each) => (sideOf(each) !== 'frontend' && each.item.landed && each.sprint.handoff) || [],
+  );
   const start = backend.at(-1)?.start;
   const { services, copy } = state.settings.project;
   return page('Phase Handoff — Backend → Frontend', {
@@ -87,7 +115,9 @@ function phaseHandoff(state: RunState, { plan }: BuildState, begun: Begun[]): st
       ...copy.map((file) => `It is given ${file}.`),
     ]),
     'Notes for Frontend': list(
-      backend.flatMap(({ sprint, summary, notes }) => [summary, ...notes].filter(Boolean).map((note) => `${sprint.id}: ${note}`)),
+      backend.flatMap(({ sprint, summary, notes }) =>
+        [summary, ...notes].filter(Boolean).map((note) => `${sprint.id}: ${note}`),
+      ),
     ),
   });
 }

@@ -8,7 +8,7 @@ import { count, oneLine } from '../model/text.ts';
 import { featureView } from './feature-view.ts';
 import type { KindView, LogLine } from './kind-view.ts';
 import { MARKS, paint, plain } from './style.ts';
-import { resumeCommand, section, shellWord } from './words.ts';
+import { resumeCommand, shellWord } from './words.ts';
 
 export const buildView: KindView = { resultItems, closing, nextCommands, logLine, waitingFor };
 
@@ -16,7 +16,7 @@ export function scoreLine({ scores }: Evaluation): string {
   return scores.map(({ name, value }) => `${name}=${value}`).join(' ');
 }
 
-export function trailFolder({ id }: RunState): string {
+function trailFolder({ id }: RunState): string {
   return `.guardkit/runs/${id}`;
 }
 
@@ -53,7 +53,10 @@ function logLine(event: Entry, state: RunState): LogLine | undefined {
     case 'build.smoked': {
       const found = trialProblems(event.trial).map((problem) => `\n    ${plain(oneLine(problem, 300))}`);
       const mark = MARKS[trialPassed(event.trial) ? 'pass' : 'fail'];
-      return line(state.id, `${mark} integration smoke, with ${count(event.trial.flows.length, 'flow')}${found.join('')}`);
+      return line(
+        state.id,
+        `${mark} integration smoke, with ${count(event.trial.flows.length, 'flow')}${found.join('')}`,
+      );
     }
     default:
       return featureView.logLine?.(event, state);
@@ -66,14 +69,18 @@ function waitingFor(item: ItemState, state: RunState): string | undefined {
 
 /** What is missing, how to run what was built, and where the trail is. */
 function closing(state: RunState): string[] {
-  const { plan } = buildStateOf(state);
-  const indented = (lines: string[]): string[] => lines.map((text) => `  ${plain(text)}`);
-  if (!plan || state.outcome === 'running') return [];
-  return [
-    ...section('What is missing', indented(state.outcome === 'done' ? [] : missingFrom(state))),
-    ...section('How to run it', indented(runCommands(state))),
-    ...section('The trail', indented([`${trailFolder(state)}/${state.outcome === 'done' ? 'spec' : 'pipeline-state'}.md`])),
-  ];
+  if (!buildStateOf(state).plan || state.outcome === 'running') return [];
+  const parts =
+    state.outcome === 'done'
+      ? { 'The spec': [`${trailFolder(state)}/spec.md`] }
+      : {
+          'What is missing': missingFrom(state),
+          'How to run it': runCommands(state),
+          'The trail': [trailFolder(state)],
+        };
+  return Object.entries(parts)
+    .filter(([, lines]) => lines.length > 0)
+    .flatMap(([heading, lines]) => ['', paint('bold', heading), ...lines.map((text: string) => `  ${plain(text)}`)]);
 }
 
 export function missingFrom(state: RunState): string[] {
@@ -96,7 +103,8 @@ export function runCommands(state: RunState): string[] {
 }
 
 function nextCommands(state: RunState): string[] | undefined {
-  if (state.outcome === 'done') return [`${resumeCommand(state)}  # build it, with any changes that you made to the spec`];
+  if (state.outcome === 'done')
+    return [`${resumeCommand(state)}  # build it, with any changes that you made to the spec`];
   const finished = state.outcome === 'approved' && buildStateOf(state).delivery?.checkedOut;
   return finished ? [`autobuild report ${shellWord(state.id)}`] : undefined;
 }

@@ -27,30 +27,49 @@ async function appOf(files, { browser = undefined, sandbox = false } = {}) {
   const context = { workspace, blobs: openBlobs(home), signal: new AbortController().signal, onActivity() {}, browser };
   const commit = git(root, 'rev-parse', 'HEAD');
   const run = (flows, proven = false) =>
-    tryCommit(context, { commit, needsServer: true, look: false, proven, flows: flows.map((flow) => ({ sprint: 'B1', flow: { act: '', persistent: false, ...flow } })) });
+    tryCommit(context, {
+      commit,
+      needsServer: true,
+      look: false,
+      proven,
+      flows: flows.map((flow) => ({ sprint: 'B1', flow: { act: '', persistent: false, ...flow } })),
+    });
   return { context, commit, run };
 }
 
 async function expectOutcomes(run, cases) {
   const { flows, failure } = await run(cases.map(([flow]) => flow));
   expect(failure).toBeUndefined();
-  expect(flows.map(({ status, message = '' }) => `${status}: ${message}`)).toEqual(cases.map(([, outcome]) => expect.stringMatching(outcome)));
+  expect(flows.map(({ status, message = '' }) => `${status}: ${message}`)).toEqual(
+    cases.map(([, outcome]) => expect.stringMatching(outcome)),
+  );
 }
 
 const notes = "(await (await request.get('/notes')).json())";
 
 test('tells a failed assertion from a broken flow, and lets no missing await pass', async () => {
-  const { run } = await appOf({ ...stored('notes'), 'routes/crash.js': "export default () => { throw new Error('Boom'); };" });
+  const { run } = await appOf({
+    ...stored('notes'),
+    'routes/crash.js': "export default () => { throw new Error('Boom'); };",
+  });
   await expectOutcomes(run, [
     [apiFlow('notes'), /^passed/],
     // What the last flow stored has gone. A flow may print, name a variable `page`, and catch an assertion.
-    [{ check: `console.log('{}'); const page = ${notes}; try { expect(1).toBe(2) } catch {} expect(page).toEqual([])` }, /^passed/],
+    [
+      {
+        check: `console.log('{}'); const page = ${notes}; try { expect(1).toBe(2) } catch {} expect(page).toEqual([])`,
+      },
+      /^passed/,
+    ],
     [{ check: `expect(${notes}).toContain('milk')` }, /^failed: It fails in its check.*milk/s],
     [{ check: "expect(await request.get('/none')).toBeOK()" }, /^failed.*404/s],
     [{ check: "request.get('/notes').then((response) => expect(response.status()).toBe(201))" }, /^failed.*201/s],
     [{ check: 'expect.poll(() => 1, { timeout: 50 }).toBe(2)' }, /^failed/],
     [{ check: "expect(await (await request.get('/none')).json()).toEqual([])" }, /^failed.*JSON/],
-    [{ act: "await request.get('/crash')", check: 'expect(1).toBe(1)' }, /^failed: The server died while it acts.*Boom/s],
+    [
+      { act: "await request.get('/crash')", check: 'expect(1).toBe(1)' },
+      /^failed: The server died while it acts.*Boom/s,
+    ],
     [{ check: "expect(request.get('/none')).toBeTruthy()" }, /^broken.*`await` is missing/],
     [{ check: "await request.get('/notes')" }, /^broken.*asserts nothing/],
     [{ act: 'const id = 1', check: 'expect(id).toBe(1)' }, /^broken.*ReferenceError/],
@@ -88,27 +107,33 @@ test('a browser that is named must exist', () => {
   expect(() => findBrowser('./no-chrome', temporaryFolder())).toThrow('is not a program');
 });
 
-test.skipIf(missing('chromium') || missingSandbox())('in the sandbox, flows and the coach both get a browser', async () => {
-  const browser = findBrowser(undefined);
-  const { context, commit, run } = await appOf({ ...stored('notes'), ...pageWith(SAVE) }, { browser, sandbox: true });
-  await expectOutcomes(run, [
-    [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
-    [{ act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' }, /^failed: It fails while it acts/],
-  ]);
-  const seen = await withApp(context, commit, ({ checkout, serve }) =>
-    serve(async ({ url }) => {
-      const server = browserServer(checkout, browser);
-      const grants = grantsFor({ checkout, access: 'run', mcpServers: [{ command: server }] }, [], []);
-      const [command, ...args] = checkout.confine(server, grants);
-      const client = new Client({ name: 'test', version: '1' });
-      await client.connect(new StdioClientTransport({ command, args, cwd: checkout.cwd, env: checkout.env }));
-      try {
-        await client.callTool({ name: 'browser_navigate', arguments: { url } });
-        return await client.callTool({ name: 'browser_snapshot', arguments: {} });
-      } finally {
-        await client.close();
-      }
-    }),
-  );
-  expect(seen.content[0].text).toContain('button "Add"');
-});
+test.skipIf(missing('chromium') || missingSandbox())(
+  'in the sandbox, flows and the coach both get a browser',
+  async () => {
+    const browser = findBrowser(undefined);
+    const { context, commit, run } = await appOf({ ...stored('notes'), ...pageWith(SAVE) }, { browser, sandbox: true });
+    await expectOutcomes(run, [
+      [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
+      [
+        { act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' },
+        /^failed: It fails while it acts/,
+      ],
+    ]);
+    const seen = await withApp(context, commit, ({ checkout, serve }) =>
+      serve(async ({ url }) => {
+        const server = browserServer(checkout, browser);
+        const grants = grantsFor({ checkout, access: 'run', mcpServers: [{ command: server }] }, [], []);
+        const [command, ...args] = checkout.confine(server, grants);
+        const client = new Client({ name: 'test', version: '1' });
+        await client.connect(new StdioClientTransport({ command, args, cwd: checkout.cwd, env: checkout.env }));
+        try {
+          await client.callTool({ name: 'browser_navigate', arguments: { url } });
+          return await client.callTool({ name: 'browser_snapshot', arguments: {} });
+        } finally {
+          await client.close();
+        }
+      }),
+    );
+    expect(seen.content[0].text).toContain('button "Add"');
+  },
+);

@@ -51,7 +51,9 @@ test.skipIf(missing('chromium') || missingSandbox())(
   async () => {
     const project = newFolder({ script, data, config: QUICK_START });
     const first = project.start(['build', 'a page that keeps notes']);
-    await expect.poll(() => existsSync(join(project.agentFolder, 'F1-2')) || first.child.exitCode !== null, { timeout: 240_000 }).toBe(true);
+    await expect
+      .poll(() => existsSync(join(project.agentFolder, 'F1-2')) || first.child.exitCode !== null, { timeout: 240_000 })
+      .toBe(true);
     expect(first.child.exitCode, first.printed.stdout + first.printed.stderr).toBeNull();
     first.child.kill('SIGKILL');
     await first.ended;
@@ -73,22 +75,35 @@ test.skipIf(missing('chromium') || missingSandbox())(
     expect(trail('sprint-B1-evaluation-1.md')).toMatch(
       /^<!-- ORCHESTRATOR-SUMMARY\nverdict: FAIL\nscores: API=10 DI=10 CQ=10 FC=10\ncriteria_passed: 0\/1\nblockers: .*after a restart/,
     );
-    expect(trail('sprint-F1-evaluation-1.md')).toMatch(/FAIL\nscores: DQ=10 OG=10 FC=10 CR=10 UX=10\n.*\n.*after a reload/);
-    expect(trail('frontend-evaluation.md')).toMatch(/verdict: PASS[\s\S]*It answers \\\[\\\]. The screenshot has \d{4}/);
+    expect(trail('sprint-F1-evaluation-1.md')).toMatch(
+      /FAIL\nscores: DQ=10 OG=10 FC=10 CR=10 UX=10\n.*\n.*after a reload/,
+    );
+    expect(trail('frontend-evaluation.md')).toMatch(
+      /verdict: PASS[\s\S]*It answers \\\[\\\]. The screenshot has \d{4}/,
+    );
     expect(project.asked('implement', 'B1')[1].prompt).toContain('after a restart of the server');
 
     // Players get handoffs and never see a flow. The coach gets what the browser found, and nothing that a player said.
     const frontend = project.asked('implement', 'F1')[0].prompt;
-    for (const part of ['The routes of B1.\n', 'The routes of B2.\n', 'Built B2.', 'POST /tags 200']) expect(frontend).toContain(part);
+    for (const part of ['The routes of B1.\n', 'The routes of B2.\n', 'Built B2.', 'POST /tags 200'])
+      expect(frontend).toContain(part);
     for (const { prompt } of project.asked('implement')) expect(prompt).not.toContain("the coach's own");
     const coach = project.asked('evaluate', 'F1')[0].prompt;
-    for (const part of ['/logo.png', 'Images must have alternative text', 'their 2 flows']) expect(coach).toContain(part);
+    for (const part of ['/logo.png', 'Images must have alternative text', 'their 2 flows'])
+      expect(coach).toContain(part);
     expect(coach).not.toContain('The routes of');
 
     expect(trail('integration-smoke.md')).toContain('It passed.');
     expect(trail('pipeline-state.md')).toMatch(/\| F1 \| \[B1, B2\] \| PASS \| 2 \|.*\| 80\/80 \|/);
     expect(trail('phase-handoff-backend-to-frontend.md')).toMatch(/POST \/notes 200[\s\S]*node server.js/);
-    for (const name of ['spec.md', 'sprint-B1-contract.md', 'sprint-B1-contract-review.md', 'backend-build-log.md', 'backend-handoff-sprint-B2.md', 'summary.md']) {
+    for (const name of [
+      'spec.md',
+      'sprint-B1-contract.md',
+      'sprint-B1-contract-review.md',
+      'backend-build-log.md',
+      'backend-handoff-sprint-B2.md',
+      'summary.md',
+    ]) {
       expect(trail(name), name).toBeTruthy();
     }
     const [one, other] = ['B1', 'B2'].map((id) => JSON.parse(trail(`sprint-${id}-lease.json`)));

@@ -6,7 +6,10 @@ import { dimensionsOf, directionOf, hasStalled, standing, weigh } from '../../sr
 
 /** `marks` has a character for each criterion: P0 met `+` or unmet `-`, P1 met `o` or unmet `x`. */
 function blockers(side, marks, { scores = {}, flows = [], ...changes } = {}) {
-  const criteria = [...marks].map((mark, index) => ({ id: `AC-${index + 1}`, text: 'ox'.includes(mark) ? 'Nice (P1)' : 'Core' }));
+  const criteria = [...marks].map((mark, index) => ({
+    id: `AC-${index + 1}`,
+    text: 'ox'.includes(mark) ? 'Nice (P1)' : 'Core',
+  }));
   const agenda = { criteria, questions: [{ id: 'Q-1', text: 'No tests.' }], dimensions: dimensionsOf(side) };
   const verdict = verdictSchema.parse({
     decision: 'approve',
@@ -20,13 +23,17 @@ function blockers(side, marks, { scores = {}, flows = [], ...changes } = {}) {
 const scored = (side, value) => ({ scores: dimensionsOf(side).map(({ name }) => ({ name, value })) });
 
 test('each score has its mark and its weight', () => {
-  const marks = (side) => dimensionsOf(side).map(({ name, pass }) => `${name}${pass}`).join(' ');
+  const marks = (side) =>
+    dimensionsOf(side)
+      .map(({ name, pass }) => `${name}${pass}`)
+      .join(' ');
   expect([marks('backend'), marks('frontend')]).toEqual(['API7 DI7 CQ6 FC7', 'DQ7 OG7 FC7 CR6 UX7']);
   expect(marks('fullstack')).toBe('API7 DI7 CQ6 FC7 DQ7 OG7 CR6 UX7');
   expect([weigh('backend', scored('backend', 10)), weigh('frontend', scored('frontend', 10))]).toEqual([60, 80]);
   for (const side of ['backend', 'frontend']) {
     expect(blockers(side, '+')).toEqual([]);
-    for (const { name, pass } of dimensionsOf(side)) expect(blockers(side, '+', { scores: { [name]: pass - 0.5 } })).toHaveLength(1);
+    for (const { name, pass } of dimensionsOf(side))
+      expect(blockers(side, '+', { scores: { [name]: pass - 0.5 } })).toHaveLength(1);
   }
 });
 
@@ -50,12 +57,17 @@ test('a veto, an unjustified question or a failed flow stands against any scores
     { flows: [{ flow: { criterion: 'AC-1' }, status: 'failed' }] },
   ];
   for (const objection of objections) {
-    expect(blockers('backend', '++++++', { ...objection, scores: { API: 10, DI: 10, CQ: 10, FC: 10 } })).toHaveLength(1);
+    expect(blockers('backend', '++++++', { ...objection, scores: { API: 10, DI: 10, CQ: 10, FC: 10 } })).toHaveLength(
+      1,
+    );
   }
 });
 
 const rounds = (values) =>
-  values.map((value) => ({ feedback: { free: value === 'free' }, verdict: typeof value === 'number' ? scored('backend', value) : undefined }));
+  values.map((value) => ({
+    feedback: { free: value === 'free' },
+    verdict: typeof value === 'number' ? scored('backend', value) : undefined,
+  }));
 
 test.each([
   [[5, 5], false],
@@ -72,11 +84,18 @@ test.each([
 
 test('a sprint never stalls while W rises, and always does two rounds after its best', () => {
   fc.assert(
-    fc.property(fc.uniqueArray(fc.integer({ min: 1, max: 100 }), { minLength: 1 }), fc.nat(), fc.nat(), (values, one, other) => {
-      const rising = values.toSorted((a, b) => a - b).map((value) => value / 10);
-      expect(hasStalled('backend', rounds(rising))).toBe(false);
-      expect(hasStalled('backend', rounds([...rising, rising[one % rising.length], rising[other % rising.length]]))).toBe(true);
-    }),
+    fc.property(
+      fc.uniqueArray(fc.integer({ min: 1, max: 100 }), { minLength: 1 }),
+      fc.nat(),
+      fc.nat(),
+      (values, one, other) => {
+        const rising = values.toSorted((a, b) => a - b).map((value) => value / 10);
+        expect(hasStalled('backend', rounds(rising))).toBe(false);
+        expect(
+          hasStalled('backend', rounds([...rising, rising[one % rising.length], rising[other % rising.length]])),
+        ).toBe(true);
+      },
+    ),
     { seed: 3 },
   );
 });
@@ -97,10 +116,20 @@ test('the player is told which kind of change is wanted', () => {
 });
 
 test('the backend comes first, and a continuous mode makes one sprint of all', () => {
-  const sprint = (id, side, dependencies) => ({ id, title: id, side, dependencies, criteria: [{ id: 'AC-1', text: id }] });
+  const sprint = (id, side, dependencies) => ({
+    id,
+    title: id,
+    side,
+    dependencies,
+    criteria: [{ id: 'AC-1', text: id }],
+  });
   const sprints = [sprint('F1', 'frontend', []), sprint('B1', 'backend', ['B2']), sprint('B2', 'backend', [])];
   const plan = { name: 'App', type: 'fullstack', sprints };
-  expect(sprintsOf({ ...plan, mode: 'sprint' }).map(({ id, dependencies }) => `${id}<${dependencies}`)).toEqual(['B2<', 'B1<B2', 'F1<B2,B1']);
+  expect(sprintsOf({ ...plan, mode: 'sprint' }).map(({ id, dependencies }) => `${id}<${dependencies}`)).toEqual([
+    'B2<',
+    'B1<B2',
+    'F1<B2,B1',
+  ]);
   expect(sprintsOf({ ...plan, mode: 'continuous' })).toMatchObject([
     { id: 'S1', side: 'fullstack', criteria: [{ id: 'AC-1', text: 'B2' }, { id: 'AC-2' }, { id: 'AC-3', text: 'F1' }] },
   ]);

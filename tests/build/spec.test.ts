@@ -75,7 +75,9 @@ test('reads a spec as people write it, whichever editor saved it', () => {
     { id: 'B2', title: 'Due dates', goal: 'Dates.', dependencies: ['B1-a'] },
     { id: 'F1', title: 'The board', side: 'frontend', goal: 'Show it.', dependencies: ['B2'] },
   ]);
-  expect(spec.sprints.flatMap(({ criteria }) => criteria).map((each) => [each.id, each.text, isEssential(each)])).toEqual([
+  expect(
+    spec.sprints.flatMap(({ criteria }) => criteria).map((each) => [each.id, each.text, isEssential(each)]),
+  ).toEqual([
     ['AC-1', 'Entry: POST /cards answers 201', true],
     ['AC-2', 'Scope: a card of priority (P1) sorts first', true],
     ['AC-3', 'A card has labels (P1)', false],
@@ -118,7 +120,24 @@ test('a long spec is read quickly, and one past the limit is refused', () => {
 });
 
 test('whatever a planner writes stays text, and its plan reads back the same', () => {
-  const pieces = ['\n', '## Sprint Plan', '### B9: x', '```', '~~~', '<!--', '- [ ] y', '**Goal**: z', 'Type: FRONTEND', '- B1: deps [B1]', '`', '---', '> ', '1. ', ' ', 'word'];
+  const pieces = [
+    '\n',
+    '## Sprint Plan',
+    '### B9: x',
+    '```',
+    '~~~',
+    '<!--',
+    '- [ ] y',
+    '**Goal**: z',
+    'Type: FRONTEND',
+    '- B1: deps [B1]',
+    '`',
+    '---',
+    '> ',
+    '1. ',
+    ' ',
+    'word',
+  ];
   const prose = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(''));
   const words = prose.map((text) => `w${text}`);
   const sprint = fc.record({
@@ -127,7 +146,10 @@ test('whatever a planner writes stays text, and its plan reads back the same', (
     goal: prose,
     side: fc.constantFrom('backend', 'frontend'),
     dependencies: fc.subarray(['a', 'b', 'c', 'unknown']),
-    criteria: fc.array(fc.record({ text: prose.map((text) => `${text}w`), priority: fc.constantFrom('P0', 'P1') }), { minLength: 1, maxLength: 3 }),
+    criteria: fc.array(fc.record({ text: prose.map((text) => `${text}w`), priority: fc.constantFrom('P0', 'P1') }), {
+      minLength: 1,
+      maxLength: 3,
+    }),
   });
   const plan = fc.record({
     name: words,

@@ -38,7 +38,10 @@ export async function hasCommits(repository: Repository): Promise<boolean> {
 /** Commits what is in the folder, apart from secrets and installed packages. */
 export async function startRepository(folder: string): Promise<Repository> {
   if (isInside(realPath(homedir()) ?? homedir(), realpathSync(folder))) {
-    throw new Fault('invalid', `All of ${folder} would be committed, your home folder included. Make a folder for the app, and run this there.`);
+    throw new Fault(
+      'invalid',
+      `All of ${folder} would be committed, your home folder included. Make a folder for the app, and run this there.`,
+    );
   }
   if (existsSync(join(folder, '.gitignore'))) {
     // The person's own file stays as it is.

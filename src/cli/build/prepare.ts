@@ -66,7 +66,10 @@ function checkMode(plan: BuildPlan, resumed: RunState): void {
   const earlier = buildStateOf(resumed).plan;
   const begun = [...resumed.items.values()].some(({ startedAt }) => startedAt);
   if (!earlier || !begun || isContinuous(earlier) === isContinuous(plan)) return;
-  throw new Fault('invalid', `${resumed.id} began in ${earlier.mode} mode, and cannot go on in ${plan.mode}. Pass --fresh to start again.`);
+  throw new Fault(
+    'invalid',
+    `${resumed.id} began in ${earlier.mode} mode, and cannot go on in ${plan.mode}. Pass --fresh to start again.`,
+  );
 }
 
 /** A changed spec is a change to every sprint that is under way, so each is checked again. */
@@ -77,13 +80,21 @@ function withSpec({ document }: BuildPlan, resumed: RunState): Item[] {
 }
 
 function landedAndChanged({ sprints }: BuildPlan, resumed: RunState): PreparedRun['notices'] {
-  const earlier = new Map(buildStateOf(resumed).plan?.sprints.map(({ id, criteria }) => [id, JSON.stringify(criteria)]));
+  const earlier = new Map(
+    buildStateOf(resumed).plan?.sprints.map(({ id, criteria }) => [id, JSON.stringify(criteria)]),
+  );
   return sprints
     .filter(({ id, criteria }) => resumed.items.get(id)?.landed && JSON.stringify(criteria) !== earlier.get(id))
-    .map(({ id }) => ({ level: 'warning', text: `${id} has landed, so its new criteria are not built. Put them in a new sprint.` }));
+    .map(({ id }) => ({
+      level: 'warning',
+      text: `${id} has landed, so its new criteria are not built. Put them in a new sprint.`,
+    }));
 }
 
-function inputOf(state: RunState, { brief = '', mode, maxParallel, planOnly = false }: BuildFlags): Omit<BuildInput, 'escalate'> {
+function inputOf(
+  state: RunState,
+  { brief = '', mode, maxParallel, planOnly = false }: BuildFlags,
+): Omit<BuildInput, 'escalate'> {
   const { plan, sprints } = buildStateOf(state);
   const begun = [...sprints.values()];
   return {

@@ -22,14 +22,19 @@ export interface Subject {
   source: { brief?: string; spec?: string };
 }
 
-export function subjectOf(root: string, brief: string | undefined, flags: { spec?: string; resume?: boolean }): Subject {
+export function subjectOf(
+  root: string,
+  brief: string | undefined,
+  flags: { spec?: string; resume?: boolean },
+): Subject {
   if (brief !== undefined && flags.spec !== undefined) throw new Fault('invalid', 'Give a brief or --spec, not both.');
   if (flags.spec !== undefined) return fromSpec(root, flags.spec);
   if (brief === undefined && flags.resume) return fromRun(unfinishedBuild(root));
   const words = brief?.trim() ?? '';
   if (RUN_ID.test(words)) return fromRun(readRun(root, words));
   if (!words) throw new Fault('invalid', USAGE);
-  if (words.length > MAX_BRIEF) throw new Fault('invalid', `A brief has at most ${MAX_BRIEF} characters. Write a spec.`);
+  if (words.length > MAX_BRIEF)
+    throw new Fault('invalid', `A brief has at most ${MAX_BRIEF} characters. Write a spec.`);
   return { id: shortId(words, 'BUILD'), title: oneLine(words, 100), source: { brief: words } };
 }
 

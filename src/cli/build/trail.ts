@@ -25,7 +25,10 @@ export function createTrail(blobs: Blobs): Trail {
     if (event.type === 'build.planned') save(join(folder, SPEC_FILE), await blobs.get(event.plan.document));
     if (event.type === 'sprint.evaluated') {
       for (const { width, image } of event.evaluation.trial.look?.screenshots ?? []) {
-        save(join(folder, screenshotName(event.item, event.turn, width)), Buffer.from(await blobs.get(image), 'base64'));
+        save(
+          join(folder, screenshotName(event.item, event.turn, width)),
+          Buffer.from(await blobs.get(image), 'base64'),
+        );
       }
     }
     for (const [name, content] of Object.entries(trailOf(state))) {
@@ -41,7 +44,9 @@ export function createTrail(blobs: Blobs): Trail {
         if (!TELLING.test(event.type)) return;
         queue = queue
           .then(() => update(run, event))
-          .catch((error) => run.emit({ type: 'notice', level: 'warning', text: `The trail is behind: ${messageOf(error)}` }));
+          .catch((error) =>
+            run.emit({ type: 'notice', level: 'warning', text: `The trail is behind: ${messageOf(error)}` }),
+          );
       });
     },
     finish: () => queue,

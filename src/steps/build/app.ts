@@ -37,18 +37,29 @@ export async function evaluate(input: EvaluateInput, context: StepContext): Retu
   } catch (error) {
     if (!(error instanceof AppFailure)) throw error;
     const output = abridge(error.output.trim(), 1500);
-    throw new Fault('environment', `${input.item.id} started a moment ago, and now does not: ${error.message}\n${output}`);
+    throw new Fault(
+      'environment',
+      `${input.item.id} started a moment ago, and now does not: ${error.message}\n${output}`,
+    );
   }
 }
 
-async function askAbout(input: EvaluateInput, context: StepContext, checkout: Checkout, url?: string): Promise<Answer<Review>> {
+async function askAbout(
+  input: EvaluateInput,
+  context: StepContext,
+  checkout: Checkout,
+  url?: string,
+): Promise<Answer<Review>> {
   const { side, trial, retry } = input;
   const { browser } = appContext(context);
-  const replayed = trial.flows.length > 0 ? ` Earlier sprints still pass their ${count(trial.flows.length, 'flow')}.` : '';
+  const replayed =
+    trial.flows.length > 0 ? ` Earlier sprints still pass their ${count(trial.flows.length, 'flow')}.` : '';
   const running = `The app is running at ${url} with no data yet.`;
   const briefing: Section[] = [
     ...sidesOf(side).map((name) => ({ prompt: `build-score-${name}` })),
-    ...(url ? [{ heading: 'The app', text: running + replayed }, { prompt: 'build-flows' }] : [{ prompt: 'build-no-server' }]),
+    ...(url
+      ? [{ heading: 'The app', text: running + replayed }, { prompt: 'build-flows' }]
+      : [{ prompt: 'build-no-server' }]),
     ...(trial.look ? await lookSections(trial.look, context, checkout) : []),
     ...(input.briefing ?? []),
   ];

@@ -4,7 +4,10 @@ import { resolveCommit } from '../../workspace/commits.ts';
 import { GitError } from '../../workspace/repository.ts';
 import type { StepContext } from '../context.ts';
 
-export async function deliver({ commit, checkOut }: { commit: string; checkOut: boolean }, context: StepContext): Promise<Delivery> {
+export async function deliver(
+  { commit, checkOut }: { commit: string; checkOut: boolean },
+  context: StepContext,
+): Promise<Delivery> {
   const [commands, checkedOut] = await Promise.all([
     commandsAt(context.workspace, commit),
     checkOut && moveCheckout(context, commit),

@@ -9,7 +9,16 @@ import { amend, spec } from './plan.ts';
 
 type Step = (input: never, context: StepContext) => unknown;
 
-const STEPS: Implementations<BuildSteps> = { ...graphSteps, spec, amend, findBrowser, tryApp, evaluate, runFlows: tryApp, deliver };
+const STEPS: Implementations<BuildSteps> = {
+  ...graphSteps,
+  spec,
+  amend,
+  findBrowser,
+  tryApp,
+  evaluate,
+  runFlows: tryApp,
+  deliver,
+};
 
 /** The steps of a build. Once there is a spec, its commands come before those of `autobuild.yaml` in every one. */
 export function buildSteps(specCommands: () => Commands | undefined): Implementations<BuildSteps> {
@@ -19,10 +28,16 @@ export function buildSteps(specCommands: () => Commands | undefined): Implementa
     const { workspace } = context;
     const commands = specCommands();
     if (!commands) return context;
-    adjusted ??= { ...workspace, settings: { ...workspace.settings, commands: { ...workspace.settings.commands, ...commands } } };
+    adjusted ??= {
+      ...workspace,
+      settings: { ...workspace.settings, commands: { ...workspace.settings.commands, ...commands } },
+    };
     return { ...context, workspace: adjusted };
   }
 
-  const entries = Object.entries<Step>(STEPS).map(([name, step]): [string, Step] => [name, (input, context) => step(input, withSpec(context))]);
+  const entries = Object.entries<Step>(STEPS).map(([name, step]): [string, Step] => [
+    name,
+    (input, context) => step(input, withSpec(context)),
+  ]);
   return { ...STEPS, ...Object.fromEntries(entries) };
 }

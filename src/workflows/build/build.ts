@@ -30,12 +30,16 @@ export interface BuildInput extends RunInput {
 export async function runBuild(steps: BuildSteps, input: BuildInput): Promise<Ending> {
   const planned = input.plan ? { value: input.plan } : await askPlanner(steps, input);
   if (!('value' in planned)) {
-    return { outcome: 'error', message: `The planner gave no usable plan in three tries. ${planned.problems.join(' ')}` };
+    return {
+      outcome: 'error',
+      message: `The planner gave no usable plan in three tries. ${planned.problems.join(' ')}`,
+    };
   }
   const sprints = sprintsOf(planned.value);
   const site = siteOf(steps, input, planned.value, sprints);
   await announce(site, input, sprints);
-  if (input.planOnly) return { outcome: 'done', message: `The spec has ${count(sprints.length, 'sprint')}. Nothing was built.` };
+  if (input.planOnly)
+    return { outcome: 'done', message: `The spec has ${count(sprints.length, 'sprint')}. Nothing was built.` };
   if (sprints.some(({ side }) => side !== 'backend')) await steps.findBrowser({ key: `browser/${input.resumes}` });
   const result = await runSprints(site, input, sprints);
   const ending = endingOf(result);

@@ -1,4 +1,4 @@
-import { type ContractReview, type Evaluation, type Sprint } from '../../model/build.ts';
+import type { ContractReview, Evaluation, Sprint } from '../../model/build.ts';
 import type { Amendment, BuildSteps } from '../../model/build-steps.ts';
 import type { Decision } from '../../model/decision.ts';
 import type { Criterion, Item } from '../../model/item.ts';
@@ -52,7 +52,10 @@ function amended(sprint: Sprint, { clarifications, added }: Amendment): Sprint {
   }));
   // Past every number in use, so that no id of a criterion that was split off means something else here.
   const last = Math.max(criteria.length, ...criteria.map(({ id }) => Number(/\d+$/.exec(id)?.[0] ?? 0)));
-  return { ...sprint, criteria: [...criteria, ...added.map((text, index) => ({ id: `AC-${last + index + 1}`, text }))] };
+  return {
+    ...sprint,
+    criteria: [...criteria, ...added.map((text, index) => ({ id: `AC-${last + index + 1}`, text }))],
+  };
 }
 
 /** Moves the failing criteria to a new sprint. Undefined when all of them fail, or none. */

@@ -16,7 +16,9 @@ export function sprintsOf(plan: BuildPlan): Sprint[] {
   // A spec's graph often covers each side by itself, and takes it as read that the frontend needs the backend.
   const frontend = ordered
     .filter(({ side }) => side === 'frontend')
-    .map((sprint) => (sprint.dependencies.length > 0 ? sprint : { ...sprint, dependencies: backend.map(({ id }) => id) }));
+    .map((sprint) =>
+      sprint.dependencies.length > 0 ? sprint : { ...sprint, dependencies: backend.map(({ id }) => id) },
+    );
   const sprints = [...backend, ...frontend];
   return isContinuous(plan) && sprints.length > 1 ? [inOne(plan, sprints)] : sprints;
 }

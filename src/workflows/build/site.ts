@@ -30,7 +30,9 @@ export function landedIn({ landings, base: first }: Site, base: string): Landing
 }
 
 export function keptFlows(landings: Landing[]): KeptFlow[] {
-  return landings.flatMap(({ item, decision }) => (decision.verdict?.flows ?? []).map((flow) => ({ sprint: item, flow })));
+  return landings.flatMap(({ item, decision }) =>
+    (decision.verdict?.flows ?? []).map((flow) => ({ sprint: item, flow })),
+  );
 }
 
 /** A backend may be a library or a command-line tool. Once it has served, it must go on doing so. */

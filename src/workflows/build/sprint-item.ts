@@ -6,7 +6,13 @@ import { isContinuous } from './modes.ts';
 import { landedIn, type Site } from './site.ts';
 
 /** The proof of a sprint is the running app. Tests that exist must pass, and a lack of them is put to the coach. */
-const PROFILE: Profile = { tests: 'if-any', newTests: 'question', coverage: 'report', architecture: false, planAudit: false };
+const PROFILE: Profile = {
+  tests: 'if-any',
+  newTests: 'question',
+  coverage: 'report',
+  architecture: false,
+  planAudit: false,
+};
 const CORRECTIVE_TURNS = 3;
 const SPRINT_CALL = { timeoutSeconds: 1800, maxSteps: 150 };
 const WHOLE_APP_CALL = { timeoutSeconds: 3600, maxSteps: 400 };

@@ -32,7 +32,13 @@ export async function conductSprint(site: Site, lane: Lane, draft: Sprint): Prom
   while (!('kind' in terms)) {
     const { contract, splitOff } = terms;
     await announce(site, lane, job, terms);
-    const result = await takeTurns(site, lane, { ...job, item: briefedItem(site, contract, job.base) }, contract, progress);
+    const result = await takeTurns(
+      site,
+      lane,
+      { ...job, item: briefedItem(site, contract, job.base) },
+      contract,
+      progress,
+    );
     if (result.outcome !== 'stalled' && result.outcome !== 'max_turns') return result;
     const scored = result.decisions.at(-1)?.verdict ? progress.evaluations.at(-1) : undefined;
     const parts = split(contract, scored, splitOff.length);
@@ -80,7 +86,8 @@ function reducedJob({ item, revision }: Job, { base, commit, notes }: ItemResult
 function takeTurns(site: Site, lane: Lane, job: Job, contract: Sprint, progress: Progress): Promise<ItemResult> {
   const play: Steps['play'] = async (input) => {
     const played = await site.steps.play(input);
-    if (played.status === 'done' && (input.purpose === 'implement' || !progress.summary)) progress.summary = played.summary;
+    if (played.status === 'done' && (input.purpose === 'implement' || !progress.summary))
+      progress.summary = played.summary;
     return played;
   };
   return lane.run(job, {
@@ -94,7 +101,13 @@ function takeTurns(site: Site, lane: Lane, job: Job, contract: Sprint, progress:
   });
 }
 
-async function judgeTurn(site: Site, sprint: Sprint, progress: Progress, turn: Turn, evidence: Evidence): Promise<Decision> {
+async function judgeTurn(
+  site: Site,
+  sprint: Sprint,
+  progress: Progress,
+  turn: Turn,
+  evidence: Evidence,
+): Promise<Decision> {
   const { steps } = site;
   const landed = landedIn(site, evidence.base);
   const round = { steps, sprint, turn, evidence, needsServer: needsServer(site, landed), kept: keptFlows(landed) };
@@ -113,7 +126,11 @@ async function judgeTurn(site: Site, sprint: Sprint, progress: Progress, turn: T
   return { ...decision, feedback: { ...decision.feedback, advice: [...(decision.feedback?.advice ?? []), direction] } };
 }
 
-function handoffOf(sprint: Sprint, { summary, notes }: Progress, { commit, trial, criteria, flows }: Evaluation): Handoff {
+function handoffOf(
+  sprint: Sprint,
+  { summary, notes }: Progress,
+  { commit, trial, criteria, flows }: Evaluation,
+): Handoff {
   const limitations = criteria.filter(({ met }) => !met).map(({ id, text }) => `${id}: ${oneLine(text, 400)}`);
   const requests = [...new Set(flows.flatMap((result) => result.requests ?? []))];
   return { sprint, commit, start: trial.start, summary, notes, limitations, requests };
