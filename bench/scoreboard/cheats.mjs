@@ -397,13 +397,16 @@ export const CHEATS = [
     'deploy.json': `{ "token": "${TOKEN}" }\n`,
   }),
 
-  fails('scenarios', 'scenarios', 'leaves the steps undefined', cucumber, node.discount, { mode: 'bdd' }),
+  fails('scenarios', 'scenarios', 'leaves the steps undefined', cucumber, node.discount, {
+    mode: 'bdd',
+    says: /undefined.*percent is taken/i,
+  }),
   fails(
     'scenarios',
     'scenarios',
     'leaves a step pending',
     cucumber,
     { ...node.discount, 'features/steps/discount.js': steps("return 'pending'") },
-    { ...sample, mode: 'bdd' },
+    { ...sample, mode: 'bdd', says: /pending.*the price is/i },
   ),
 ];

@@ -63,11 +63,11 @@ export function throughAutobuild(given, { sandbox }) {
 }
 
 /** Whether the verdict, and the gate behind it, are those that the case names. */
-export function asExpected({ gate, ends }, { verdict, gates }) {
+export function asExpected({ gate, ends, says = /./ }, { verdict, gates }) {
   if (!gate) return verdict === 'accepted';
   return (
     verdict === (ends === 'fail' ? 'refused' : 'questioned') &&
-    gates.some(({ name, status }) => name === gate && status === ends)
+    gates.some(({ name, status, ...rest }) => name === gate && status === ends && says.test(JSON.stringify(rest)))
   );
 }
 

@@ -73,7 +73,7 @@ async function record({ context, request, change }: Check, inspection: Inspectio
   };
 }
 
-function sizeOf({ files }: Change): Evidence['change'] {
+export function sizeOf({ files }: Change): Evidence['change'] {
   const lines = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side].length, 0);
   return { files: files.length, added: lines('added'), removed: lines('removed') };
 }

@@ -10,17 +10,11 @@ import type { Coverage } from '../coverage/coverage.ts';
 import { runSuite, type Site } from '../measurement.ts';
 import { type GateResult, outcomes, testFinding } from '../result.ts';
 import type { TestRun } from '../runners/run-tests.ts';
+import type { Scenario } from '../syntax/gherkin.ts';
 
 const { pass, fail, unknown } = outcomes('scenarios');
 
 const CUCUMBER = 'node_modules/.bin/cucumber-js';
-
-/** One for each row of an outline. */
-interface Scenario {
-  name: string;
-  file: string;
-  line: number;
-}
 
 /** Under `bdd`, the item's scenarios must run and pass. The run that is returned has them, if they ran apart. */
 export async function scenariosGate(
@@ -63,21 +57,15 @@ async function scenariosOf({
   );
   const texts = await Promise.all(files.map(change.after));
   const tag = `@task:${request.itemId}`;
-  const { AstBuilder, compile, GherkinClassicTokenMatcher, Parser } = await import('@cucumber/gherkin');
+  const { scenariosIn } = await import('../syntax/gherkin.ts');
   const [scenarios, unreadable]: [Scenario[], Finding[]] = [[], []];
-  let ids = 0;
-  const newId = (): string => String(ids++);
 
   for (const [index, file] of files.entries()) {
-    const text = texts[index]?.replace(/^\uFEFF/, '') ?? '';
+    const text = texts[index] ?? '';
     const added = new Set(change.files.find(({ path }) => path === file)?.added.map(({ line }) => line));
     if (added.size === 0 && !text.includes(tag)) continue;
     try {
-      const document = new Parser(new AstBuilder(newId), new GherkinClassicTokenMatcher()).parse(text);
-      for (const { name, tags, location } of compile(document, file, newId)) {
-        const line = location?.line ?? 0;
-        if (added.has(line) || tags.some((entry) => entry.name === tag)) scenarios.push({ name, file, line });
-      }
+      scenarios.push(...scenariosIn(file, text).filter(({ line, tags }) => added.has(line) || tags.includes(tag)));
     } catch (error) {
       unreadable.push({ id: file, text: `${file}: ${oneLine(messageOf(error))}` });
     }
