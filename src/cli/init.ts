@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import type { Commands } from '../model/settings.ts';
 import { CONFIG_FILE, loadConfig } from '../project/config.ts';
 import { MANIFEST_FILE, NO_TEMPLATE, readManifest } from '../project/manifest.ts';
@@ -7,9 +8,10 @@ import { findTemplate, templateNames } from '../project/templates.ts';
 import { createFile } from '../project/text-file.ts';
 import { MARKS, plain } from '../views/style.ts';
 import { commandsAt } from '../workspace/commands.ts';
+import { resolveCommit } from '../workspace/commits.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
+import { scratchPath } from '../workspace/scratch.ts';
 import { snapshotUserCheckout } from '../workspace/snapshot.ts';
-import { openWorkspace } from '../workspace/workspace.ts';
 import { type CommonFlags, printResult } from './output.ts';
 
 export async function run(template: string | undefined, flags: CommonFlags): Promise<number> {
@@ -44,7 +46,23 @@ export async function run(template: string | undefined, flags: CommonFlags): Pro
 /** From the files as they are now, committed or not. The configuration is the root's, so the commands are too. */
 async function commandsOf(repository: Repository): Promise<Commands> {
   const settings = { ...loadConfig(repository.root).project, folder: '' };
-  return commandsAt(openWorkspace(repository, settings, { runId: 'init' }), await snapshotUserCheckout(repository));
+  const hasCommit = await resolveCommit(repository, 'HEAD');
+  return commandsAt({ repository, settings }, await (hasCommit ? snapshotUserCheckout : treeOfNewFiles)(repository));
+}
+
+/** Before the first commit there may be no `.gitignore` either, so this takes only the levels that detection reads. */
+async function treeOfNewFiles(repository: Repository): Promise<string> {
+  const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ':(glob)*', ':(glob)*/*'];
+  const index = scratchPath();
+  try {
+    await repository.git(['update-index', '--add', '--remove', '-z', '--stdin'], {
+      index,
+      input: await repository.git(list),
+    });
+    return await repository.git(['write-tree'], { index });
+  } finally {
+    rmSync(index, { force: true });
+  }
 }
 
 function describeCommands(commands: Commands): string {

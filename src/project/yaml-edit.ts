@@ -19,7 +19,9 @@ export function setKey(source: string, map: YAMLMap, key: string, value: unknown
     doubleQuotedAsJSON: true,
     aliasDuplicateObjects: false,
   });
-  const entry = map.flow ? `"${key}": ${JSON.stringify(value)}` : block.slice(0, -1).replaceAll('\n', newline + indent);
+  const entry = map.flow
+    ? `"${key}": ${JSON.stringify(value, withPlainLineBreaks)}`
+    : block.slice(0, -1).replaceAll('\n', newline + indent);
 
   const pair = pairOf(map, key);
   if (pair) {

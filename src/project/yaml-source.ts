@@ -34,7 +34,8 @@ const HINTS: Record<string, string> = {
 
 export function parseYaml(text: string, path: string, { firstLine = 1, uniqueKeys = false } = {}): YamlSource {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
+  // Text copied from a web page has no-break spaces.
+  const document = parseDocument(text.replaceAll('\u00a0', ' '), {
     schema: 'failsafe',
     customTags: ['null', 'bool'],
     merge: true,
@@ -45,6 +46,8 @@ export function parseYaml(text: string, path: string, { firstLine = 1, uniqueKey
   });
   const at = (offset: number): string => `${path}:${Math.max(lineCounter.linePos(offset).line, 1) + firstLine - 1}`;
   const [error] = document.errors;
+  if (error && text.startsWith('```'))
+    throw new Fault('invalid', `${at(0)}: invalid YAML: remove the \`\`\` lines around it.`);
   if (error) {
     const cause = `${error.message.replace(/; please use .*/, '')}. ${HINTS[error.code] ?? ''}`;
     throw new Fault('invalid', `${at(Math.min(error.pos[0], text.trimEnd().length))}: invalid YAML: ${cause}`.trim());

@@ -53,6 +53,7 @@ describe('autobuild.yaml', () => {
       notify: './tell-me.sh',
       browser: '/usr/bin/chromium',
     });
+    expect(parse(EVERY_KEY.replaceAll(' ', '\u00a0'))).toEqual(parse(EVERY_KEY));
     expect(Object.keys(parse(EVERY_KEY).project.commands)).toEqual(['setup', 'lint']);
     expect(parse(`\uFEFF${EVERY_KEY.replaceAll('\n', '\r\n')}`)).toEqual(parse(EVERY_KEY));
   });
