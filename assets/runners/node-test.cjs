@@ -43,15 +43,18 @@ function attachToTestFile(program) {
   process.on('beforeExit', () => {
     ranToItsEnd = true;
   });
-  const isScript = () => !tests && /\bassert\b/.test(source) && !source.includes('node:test');
-  const source = readFileSync(program, 'utf8');
   process.on('exit', (code) => {
     // A file of bare assertions is one test. When a file fails as a whole, the parent reports it.
-    if (ranToItsEnd && code === 0 && isScript()) {
+    if (ranToItsEnd && code === 0 && !tests && isBareAssertions(program)) {
       report('test', { file, name: [relative(request.root, file)], status: 'passed' });
     }
     if (ranToItsEnd || tests?.areFinished() || (code !== 0 && !tests?.haveBegun())) report('end');
   });
+}
+
+function isBareAssertions(program) {
+  const source = readFileSync(program, 'utf8');
+  return /\bassert\b/.test(source) && !source.includes('node:test');
 }
 
 /** Calls `follow` with each new stream, for as long as the last one says that another would not be a test's own. */

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isInside } from '../../workspace/folders.ts';
 import { jsonLines } from '../runners/events.ts';
@@ -92,7 +92,7 @@ function* v8Processes(probe: Probe, scopes: V8Scope[]): Generator<ProcessCoverag
   yield* written<ProcessCoverage>(probe, 'v8');
   const { root, temp } = probe.checkout;
   for (const folder of new Set(scopes.flatMap((scope) => scope.folder ?? []))) {
-    if (!existsSync(folder) || !(isInside(folder, root) || isInside(folder, temp))) continue;
+    if (!isInside(folder, root) && !isInside(folder, temp)) continue;
     for (const { text } of readMatching(folder, (name) => /^coverage-.*\.json$/.test(name))) {
       yield* jsonLines<ProcessCoverage>(text);
     }

@@ -49,13 +49,16 @@ type Places = Map<string, { suites: string[]; line: number }>;
 export const cucumber: Runner = {
   name: 'cucumber-js',
   oneFile: 'npx cucumber-js <file>',
-  ignoresFiles: true,
   hook: hookNode,
   read,
 };
 
 function read(text: string, { folder }: Probe): Omit<Report, 'runner'> {
-  const [{ messages = '', cwd = '' } = {}] = jsonLines<{ messages: string; cwd: string }>(text);
+  const [{ messages = '', cwd = '', filtered = false } = {}] = jsonLines<{
+    messages: string;
+    cwd: string;
+    filtered: boolean;
+  }>(text);
   const [written] = readMatching(folder, (name) => name === basename(messages));
   const places: Places = new Map();
   const pickles = new Map<string, Pickle>();
@@ -89,7 +92,7 @@ function read(text: string, { folder }: Probe): Omit<Report, 'runner'> {
     }
     complete ||= Boolean(envelope.testRunFinished ?? envelope.parseError);
   }
-  return { tests, complete, unfinished: [...attempts.values()].flatMap(resultsOf), filtered: false };
+  return { tests, complete, unfinished: [...attempts.values()].flatMap(resultsOf), filtered };
 }
 
 /** Notes where each scenario and each row of examples stands. */

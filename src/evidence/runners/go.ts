@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { jsonLines } from './events.ts';
 import { mayUse, readMatching, wrapTestCommand } from './probe.ts';
@@ -70,7 +69,7 @@ function read(text: string): Omit<Report, 'runner'> {
 
 function openPackage(folder: string | undefined): Package {
   const opened: Package = { functions: new Map(), testFiles: [], output: new Map(), running: new Set(), tests: [] };
-  if (!folder || !existsSync(folder)) return opened;
+  if (!folder) return opened;
   for (const { name, text } of readMatching(folder, (name) => name.endsWith('_test.go'))) {
     const file = join(folder, name);
     opened.testFiles.push(file);

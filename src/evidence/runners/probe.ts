@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../workspace/folders.ts';
+import { findProgram, shellQuote } from '../../workspace/shell.ts';
 import type { Hook, Probe } from './runner.ts';
 
 /** What the hooks are asked to do. Paths are absolute. */
@@ -22,7 +23,7 @@ export function installHooks({ checkout, folder }: Probe, hooks: Hook[], request
   const shims = hooks.flatMap((hook) => Object.entries(hook.shims ?? {}));
   writeShims(
     join(folder, 'bin'),
-    shims.filter(([program]) => isOnPath(program, checkout.env)),
+    shims.filter(([program]) => findProgram(program, checkout.env.PATH)),
   );
   writeFileSync(join(folder, 'request.json'), JSON.stringify({ ...request, root: checkout.root, prefixes }));
 
@@ -36,13 +37,15 @@ export function installHooks({ checkout, folder }: Probe, hooks: Hook[], request
 
 /** A shim that puts our prefix back when the script has replaced the variable. */
 export function keepPrefix(program: string, name: string, prefix: string): string {
-  const restored = `${quote(prefix)}"\${${name}:+${separatorOf(name)}$${name}}"`;
-  return `case "$${name}" in *${quote(prefix)}*) ;; *) export ${name}=${restored} ;; esac\nexec ${program} "$@"`;
+  const restored = `${shellQuote(prefix)}"\${${name}:+${separatorOf(name)}$${name}}"`;
+  return `case "$${name}" in *${shellQuote(prefix)}*) ;; *) export ${name}=${restored} ;; esac\nexec ${program} "$@"`;
 }
 
 /** A shim that hands `<program> test` to the script of that name in `assets/runners/`. */
 export function wrapTestCommand(program: string, { folder }: Probe): Hook {
-  const wrapper = [process.execPath, packageFile('assets', 'runners', `${program}.cjs`), folder].map(quote).join(' ');
+  const wrapper = [process.execPath, packageFile('assets', 'runners', `${program}.cjs`), folder]
+    .map(shellQuote)
+    .join(' ');
   return { shims: { [program]: `[ "$1" = test ] && exec ${wrapper} "$@"\nexec ${program} "$@"` } };
 }
 
@@ -58,15 +61,12 @@ export function mayUse({ command, checkout: { cwd } }: Probe, word: RegExp, file
   );
 }
 
-function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** The text of each file in a folder whose name fits. Links and pipes, which a test could leave, are passed over. */
 export function* readMatching(
   folder: string,
   fits: (name: string) => boolean,
 ): Generator<{ name: string; text: string }> {
+  if (!existsSync(folder)) return;
   const entries = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
   for (const name of entries.map((entry) => entry.name).sort()) {
     if (fits(name)) yield { name, text: readFileSync(join(folder, name), 'utf8') };
@@ -75,16 +75,12 @@ export function* readMatching(
 
 /** Each shim first takes its own folder off PATH, so it can never find itself, even through a version manager. */
 function writeShims(bin: string, shims: [string, string][]): void {
-  const own = quote(`${bin}:`);
+  const own = shellQuote(`${bin}:`);
   const leavePath = `case "$PATH" in *${own}*) PATH=\${PATH%%${own}*}\${PATH#*${own}} ;; esac`;
   mkdirSync(bin);
   for (const [program, lines] of shims) {
     writeFileSync(join(bin, program), `#!/bin/sh\n${leavePath}\n${lines}\n`, { mode: 0o755 });
   }
-}
-
-function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
-  return (env.PATH ?? '').split(':').some((folder) => existsSync(join(folder, program)));
 }
 
 function separatorOf(variable: string): string {

@@ -80,7 +80,7 @@ export function oneFileCommand(runner: string): string | undefined {
 
 /** Whether asking for some files makes a run of this runner shorter. */
 export function canFilter(runner: string): boolean {
-  return RUNNERS.some(({ name, ignoresFiles }) => name === runner && !ignoresFiles);
+  return RUNNERS.some(({ name }) => name === runner);
 }
 
 function hookInto(probe: Probe, { files, coverageOf = [], bail = false }: TestRequest): NodeJS.ProcessEnv {

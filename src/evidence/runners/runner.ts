@@ -44,8 +44,6 @@ export interface Runner {
   name: string;
   /** The command that runs one file, for a person or a player. */
   oneFile?: string;
-  /** Set when it runs everything, whatever files are asked for. */
-  ignoresFiles?: true;
   /** Runners of one language share one function. It gives nothing when the project has no use for it. */
   hook(probe: Probe): Hook | undefined;
   /** Reads one `<name>.<id>.report` file that the hook wrote. */

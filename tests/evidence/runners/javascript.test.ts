@@ -132,17 +132,18 @@ Feature: Cart
     Scenario: Pays
       Given a card
       Then nobody wrote this`,
+    'features/other.feature': 'Feature: Other\n  Scenario: Unwanted\n    Then 1 is small',
     'features/steps.js': `${HEAD}const { Then } = require('@cucumber/cucumber');
       Then('{int} is small', (n) => assert.ok(n < 10, 'too big'));
       Then('a card', () => 'pending');`,
   });
-  const result = await run('cucumber-js --no-strict --format summary');
+  const result = await run('cucumber-js --no-strict --format summary', { files: ['features/cart.feature'] });
   expect(listed(result), result.output).toEqual([
     'failed features/cart.feature:11 Cart > Later > Pays',
     'failed features/cart.feature:8 Cart > Holds 50',
     'passed features/cart.feature:7 Cart > Holds 1',
   ]);
-  expect(result).toMatchObject({ runners: ['cucumber-js'], complete: true });
+  expect(result).toMatchObject({ runners: ['cucumber-js'], complete: true, filtered: true });
   expect(result.tests?.at(-1)?.scenario).toEqual({
     tags: ['@task:T-1', '@slow'],
     unwritten: ['a card', 'nobody wrote this'],
