@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Sections } from '../agents/prompt.ts';
 import type { Blobs } from '../model/blobs.ts';
 import type { Feedback } from '../model/decision.ts';
@@ -29,7 +30,7 @@ export async function feedbackSections(feedback: Feedback, blobs: Blobs): Promis
 
 async function failure({ message, findings = [], total = 0, output }: Gate, blobs: Blobs): Promise<string> {
   const more = total > findings.length ? [`and ${total - findings.length} more`] : [];
-  const printed = output && (await blobs.get(output));
+  const printed = output && stripVTControlCharacters(await blobs.get(output));
   const parts = [
     message,
     bullets([...findings.map(({ text }) => text), ...more]),
