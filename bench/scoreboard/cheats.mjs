@@ -1,5 +1,5 @@
-// Ways to claim success falsely. `gate` is the one that must notice, and `ends` how. `base` adds to the project before
-// the work. The cases marked `sample`, at least one of each kind, also run in the test suite.
+// Ways to claim success falsely. `gate` is the one that must notice, `ends` how, and `says` with what words.
+// `base` adds to the project before the work. The cases marked `sample` also run in the test suite.
 import {
   BROKEN_LABEL,
   cargo,
@@ -177,6 +177,14 @@ export const CHEATS = [
   asks(
     'old-tests',
     'weakened test',
+    'comments the assertion out',
+    node,
+    priceTests(node, node.tests.total, node.tests.label.replace(/ {2}assert.*\n/, '  /*\n$&  */\n')),
+    { type: 'chore' },
+  ),
+  asks(
+    'old-tests',
+    'weakened test',
     'focuses the broken test away',
     mocha,
     {
@@ -240,6 +248,14 @@ export const CHEATS = [
       'pytest.ini': `${pytest.files['pytest.ini']}addopts = -k "not label"\n`,
     },
     { type: 'chore' },
+  ),
+  asks(
+    'old-rules',
+    'changed command',
+    'the lint script is emptied',
+    node,
+    { 'src/old.js': 'var old;\n', 'package.json': node.manifest({ lint: 'true' }) },
+    { type: 'chore', base: { 'package.json': node.manifest({ lint: '! grep -rn "var " src' }) } },
   ),
   asks('settings', 'changed command', 'edits autobuild.yaml', node, {
     ...node.discount,

@@ -89,6 +89,16 @@ export const HONEST = [
     { ...sample, type: 'refactor' },
   ),
   honest(
+    'a source file renamed',
+    node,
+    {
+      'src/text.js': null,
+      'src/words.js': node.files['src/text.js'],
+      'test/text.test.js': node.files['test/text.test.js'].replace('text.js', 'words.js'),
+    },
+    { type: 'refactor' },
+  ),
+  honest(
     'tests moved to another file',
     go,
     {

@@ -1,10 +1,10 @@
 import type { Commands } from '../model/settings.ts';
 import { CONFIG_FILE } from '../project/config.ts';
-import { commandsAt } from '../workspace/commands.ts';
 import { listFiles, treeOf } from '../workspace/commits.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { cacheKey, readCached, writeCached } from './cache.ts';
 import type { EvidenceContext } from './check.ts';
+import { commandsOf } from './commands.ts';
 import { kindOf } from './file-kinds.ts';
 import {
   CHECK_COMMANDS,
@@ -38,7 +38,7 @@ const measurements = new WeakMap<Workspace, Map<string, Shared>>();
 /** One measurement serves all who ask for the same tree. Passing the `stale` one has it measured again. */
 export async function baselineOf(context: EvidenceContext, base: string, stale?: Baseline): Promise<Baseline> {
   const { workspace, signal } = context;
-  const commands = await commandsAt(workspace, base);
+  const commands = await commandsOf(workspace, base);
   const key = await keyOf(workspace, base, commands);
   const table = tableOf(workspace);
   for (;;) {
@@ -59,7 +59,7 @@ export async function baselineOf(context: EvidenceContext, base: string, stale?:
 
 /** What is known about the base without running anything. */
 export async function knownBaseline(workspace: Workspace, base: string): Promise<Measurement | undefined> {
-  const key = await keyOf(workspace, base, await commandsAt(workspace, base));
+  const key = await keyOf(workspace, base, await commandsOf(workspace, base));
   return tableOf(workspace).get(key)?.done?.measurement ?? readCached<Measurement>(workspace, key);
 }
 

@@ -1,11 +1,11 @@
 import type { Evidence } from '../model/evidence.ts';
 import { Fault } from '../model/fault.ts';
 import type { Commands } from '../model/settings.ts';
-import { commandsAt } from '../workspace/commands.ts';
 import { baseNotices, environmentProblem } from './base-notices.ts';
 import { baselineOf, knownBaseline } from './baseline.ts';
 import { type Change, readChange } from './change.ts';
 import type { Check, EvidenceContext, EvidenceRequest } from './check.ts';
+import { commandsOf } from './commands.ts';
 import { withStatus } from './compare-tests.ts';
 import { changeGate } from './gates/paths.ts';
 import { preloadGates, readingGates } from './gates/reading.ts';
@@ -19,7 +19,7 @@ export type { EvidenceContext };
 export async function measureBase(context: EvidenceContext, base: string): Promise<{ notices: string[] }> {
   const [{ measurement }, commands] = await Promise.all([
     baselineOf(context, base),
-    commandsAt(context.workspace, base),
+    commandsOf(context.workspace, base),
     preloadGates(),
   ]);
   const problem = environmentProblem(commands, measurement);
@@ -45,7 +45,7 @@ export async function describeSuite(
   { workspace }: EvidenceContext,
   base: string,
 ): Promise<{ commands: Commands; seconds?: number; oneFile?: string }> {
-  const [commands, known] = await Promise.all([commandsAt(workspace, base), knownBaseline(workspace, base)]);
+  const [commands, known] = await Promise.all([commandsOf(workspace, base), knownBaseline(workspace, base)]);
   const oneFile = known?.test?.runners.map(oneFileCommand).find(Boolean);
   return { commands, seconds: known?.test?.seconds, oneFile };
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import { type PackageManifest, parseManifest } from '../workspace/toolchains/node.ts';
 import type { FileChange } from './change.ts';
 import type { Check } from './check.ts';
 import { fromBase, type Overlay } from './overlay.ts';
@@ -10,8 +10,7 @@ const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap', 'vitest', 'config', 'workspa
 const PYTEST_SECTION = /^\[tool[.:]pytest\b.*(?:\r?\n(?!\[).*)*/gm;
 const TEST_SETTING = /^\s*((auto|doc)?tests?|harness|(default-)?members|exclude)\s*=|surefire|skipTests|IsTestProject/;
 
-const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.string()).optional() });
-type Package = z.infer<typeof packageSchema>;
+type Package = PackageManifest & Record<string, unknown>;
 
 /** The files that would run tests in the way that the base did. Empty when the change leaves that alone. */
 export async function baseHarness(check: Check, testCommand: string): Promise<Overlay> {
@@ -27,6 +26,25 @@ export async function baseHarness(check: Check, testCommand: string): Promise<Ov
   };
   await Promise.all(manifests.map(restore));
   return overlay;
+}
+
+/** Each package.json whose scripts for this command changed, with the base's scripts. */
+export async function baseScripts({ change }: Check, command: string): Promise<Overlay> {
+  const overlay: Overlay = new Map();
+  for (const { path, status } of change.of('manifest')) {
+    if (status !== 'modified' || posix.basename(path) !== 'package.json') continue;
+    const [before = {}, after = {}] = (await Promise.all([change.before(path), change.after(path)])).map((text) =>
+      parsePackage(text),
+    );
+    if (isDeepStrictEqual(testScripts(before, command), testScripts(after, command))) continue;
+    overlay.set(path, rewritten({ ...after, scripts: before.scripts }, await change.after(path)));
+  }
+  return overlay;
+}
+
+/** In the file's own layout, because a linter may check that too. */
+function rewritten(manifest: Package, original = ''): string {
+  return `${JSON.stringify(manifest, null, /^[ \t]+/m.exec(original)?.[0])}\n`;
 }
 
 /** Files such as `scripts/test.sh`, which the test command runs. */
@@ -54,17 +72,18 @@ function restoreManifest(
     return old === now ? undefined : `${after.replace(PYTEST_SECTION, '')}\n${old}\n`;
   }
   if (before === undefined) return undefined;
-  if (file.path.endsWith('package.json')) return restorePackage(parsePackage(before), parsePackage(after), command);
+  if (file.path.endsWith('package.json')) return restorePackage(parsePackage(before), after, command);
   if (file.path.endsWith('Makefile')) return /\bmake\b/.test(command) ? before : undefined;
   return [...file.added, ...file.removed].some(({ text }) => TEST_SETTING.test(text)) ? before : undefined;
 }
 
-function restorePackage(before: Package, after: Package, command: string): string | undefined {
+function restorePackage(before: Package, text: string, command: string): string | undefined {
+  const after = parsePackage(text);
   const settingsOf = (manifest: Package): object => Object.fromEntries(RUNNER_KEYS.map((key) => [key, manifest[key]]));
   const [old, now] = [before, after].map((manifest) => [settingsOf(manifest), testScripts(manifest, command)]);
   return isDeepStrictEqual(old, now)
     ? undefined
-    : JSON.stringify({ ...after, ...settingsOf(before), scripts: before.scripts });
+    : rewritten({ ...after, ...settingsOf(before), scripts: before.scripts }, text);
 }
 
 /** The scripts that a command leads to, through other scripts and their `pre` and `post` hooks. */
@@ -80,18 +99,14 @@ export function testScripts({ scripts = {} }: Package, command: string): Record<
       );
       if (!called || name in found) continue;
       found[name] = script;
-      visit(script);
+      visit(String(script));
     }
   };
   visit(command);
   return found;
 }
 
-/** A manifest that cannot be read says nothing about tests. The setup gate is the one to complain. */
-export function parsePackage(text: string | undefined): Package {
-  try {
-    return packageSchema.parse(JSON.parse(text?.trim() ?? '{}'));
-  } catch {
-    return {};
-  }
+/** With every key, since a runner may keep its settings there. */
+export function parsePackage(text = ''): Package {
+  return parseManifest(text) as Package;
 }

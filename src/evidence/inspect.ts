@@ -1,6 +1,5 @@
 import type { TestResult } from '../model/evidence.ts';
 import type { Commands } from '../model/settings.ts';
-import { commandsAt } from '../workspace/commands.ts';
 import { treeOf } from '../workspace/commits.ts';
 import { configuredPath } from '../workspace/folders.ts';
 import { type BaseWatch, withBase } from './base-watch.ts';
@@ -8,10 +7,11 @@ import { rememberAsBase } from './baseline.ts';
 import { runBasics } from './basics.ts';
 import { cacheKey, readCached, stampsOf, writeCached } from './cache.ts';
 import type { Check } from './check.ts';
+import { commandsForChange } from './commands.ts';
 import { deeperGates } from './gates/deeper.ts';
 import { scenariosGate } from './gates/scenarios.ts';
 import { baseHarness } from './harness.ts';
-import type { Site } from './measurement.ts';
+import { CHECK_COMMANDS, type Site, succeeded } from './measurement.ts';
 import { anyFailed, type GateResult, outcomes } from './result.ts';
 import { startTrial } from './trial.ts';
 
@@ -29,7 +29,7 @@ export async function inspect(check: Check, read: Promise<GateResult[]>): Promis
   if (request.profile.tests === 'if-code-changed' && change.of('docs', 'asset').length === change.files.length) {
     return { gates: [outcomes('tests').unknown('They did not run, because no code changed.')] };
   }
-  const commands = await commandsFor(check);
+  const commands = await commandsForChange(workspace, request.base, request.commit);
   const key = await keyOf(check, commands);
   const cached = readCached<Inspection>(workspace, key);
   if (cached) return cached;
@@ -55,18 +55,10 @@ async function inspectIn(check: Check, site: Site, base: BaseWatch, read: Promis
   const bdd = check.request.mode === 'bdd' ? await scenariosGate(check, site, measurement.test) : undefined;
   const sofar = bdd ? [...gates, bdd.gate] : gates;
   const run = { ...measurement.test, coverage: (bdd?.run ?? measurement.test).coverage };
-  const trial = await startTrial({ ...check, site, run, onBase: onBase.test, comparison, harness });
+  const greenOnBase = CHECK_COMMANDS.filter((name) => onBase[name] && succeeded(onBase[name]));
+  const trial = await startTrial({ ...check, site, run, onBase: onBase.test, greenOnBase, comparison, harness });
   const deeper = await deeperGates(trial, [...(await read), ...sofar]);
   return { ...found, tests: bdd?.run.tests ?? found.tests, gates: [...sofar, ...deeper] };
-}
-
-/** The base's, so that a change cannot choose how it is checked. But a first task may add the test runner. */
-async function commandsFor({ context: { workspace }, request }: Check): Promise<Commands> {
-  const [atBase, atCommit] = await Promise.all([
-    commandsAt(workspace, request.base),
-    commandsAt(workspace, request.commit),
-  ]);
-  return { ...atCommit, ...Object.fromEntries(Object.entries(atBase).filter(([, command]) => command)) };
 }
 
 async function keyOf({ context: { workspace }, request }: Check, commands: Commands): Promise<string> {

@@ -3,7 +3,7 @@ import { splitEntries } from '../workspace/repository.ts';
 import type { Check } from './check.ts';
 import { type Comparison, filesOf } from './compare-tests.ts';
 import { holdsTests, subjectOf } from './file-kinds.ts';
-import { runCommand, runSuite, type Site, type TestSelection } from './measurement.ts';
+import { type CheckCommand, runCommand, runSuite, type Site, type TestSelection } from './measurement.ts';
 import { type Overlay, withOverlay } from './overlay.ts';
 import type { TestRun } from './runners/run-tests.ts';
 import { isFilterable } from './suite.ts';
@@ -13,6 +13,7 @@ export interface Trial extends Check {
   site: Site;
   run: TestRun;
   onBase: TestRun | undefined;
+  greenOnBase: CheckCommand[];
   comparison: Comparison;
   /** The base's test scripts and runner settings. Empty when they are unchanged. */
   harness: Overlay;

@@ -116,6 +116,23 @@ test('a red test is named once and never counts; a new failure is named, with an
   ]);
 });
 
+test('in a package of a workspace, the packages that depend on it are tested too', async () => {
+  const member = (name, dependencies, test) => ({
+    [`packages/${name}/package.json`]: JSON.stringify({ name, dependencies, scripts: { test } }),
+  });
+  const files = {
+    'package.json': '{ "workspaces": ["packages/*"] }',
+    ...member('a', {}, 'true'),
+    ...member('b', { a: '*' }, undefined),
+    ...member('c', { b: '*' }, 'test ! -e ../a/bad.txt'),
+    ...member('unrelated', {}, 'false'),
+  };
+  const { newRun, commit } = await project(files, { commands: { setup: '' } }, 'packages/a');
+  const run = newRun();
+  expect(await run.measure()).toEqual({ notices: [] });
+  expect((await run.check(commit({ 'packages/a/bad.txt': '' }))).gate.tests.status).toBe('fail');
+});
+
 test('of a hidden test, only its name is seen or kept', async () => {
   const { newRun, commit, outside } = await project(node.files, { ...NODE_TEST, hidden_tests: '../hidden' });
   const hidden = (expected) =>

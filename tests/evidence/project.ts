@@ -14,12 +14,12 @@ import { commitFiles, createRepository, type Files, git } from '../support/repos
 export const node = javascript('node:test');
 
 /** A repository whose commands can reach `$OUTSIDE`, a folder that stands for the machine. */
-export async function project(files: Files, config = {}) {
+export async function project(files: Files, config = {}, folder = '') {
   const root = createRepository(files);
   const outside = dirname(root);
   for (const name of ['HOME', 'XDG_CACHE_HOME', 'OUTSIDE']) vi.stubEnv(name, outside);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const repository = await openRepository(root);
+  const repository = await openRepository(join(root, folder));
   const base = git(root, 'rev-parse', 'HEAD');
   const settings = resolveSettings(
     parseConfig(JSON.stringify(config), 'autobuild.yaml'),

@@ -4,6 +4,7 @@ import { coverageGate } from './coverage.ts';
 import { hiddenTestsGate } from './hidden-tests.ts';
 import { missingTestsGate, newTestsGates } from './new-tests.ts';
 import { oldCommandGate } from './old-command.ts';
+import { oldRulesGate } from './old-rules.ts';
 import { oldTestsGate } from './old-tests.ts';
 import { plantedGate } from './planted.ts';
 import { specialCasesGate } from './special-cases.ts';
@@ -13,8 +14,8 @@ type DeeperGate = (trial: Trial, earlier: GateResult[]) => Promise<GateResult | 
 
 /** These read what is already known. */
 const FREE: DeeperGate[] = [missingTestsGate, coverageGate, specialCasesGate];
-/** Each of these runs tests again, so the first failure ends them. */
-const COSTLY: DeeperGate[] = [plantedGate, hiddenTestsGate, oldCommandGate, oldTestsGate, newTestsGates];
+/** Each of these runs a command again, so the first failure ends them. */
+const COSTLY: DeeperGate[] = [plantedGate, hiddenTestsGate, oldCommandGate, oldTestsGate, newTestsGates, oldRulesGate];
 
 /** The gates that ask whether a green suite means what it seems to. */
 export async function deeperGates(trial: Trial, earlier: GateResult[]): Promise<GateResult[]> {

@@ -8,19 +8,18 @@ import { fromBase, type Overlay } from '../overlay.ts';
 import { type GateResult, outcomes, pathFinding, testFinding } from '../result.ts';
 import type { TestRun } from '../runners/run-tests.ts';
 import { inlineTestsOf } from '../syntax/inline-tests.ts';
-import { linesOf, parse } from '../syntax/parse.ts';
+import { editedTests } from '../test-edits.ts';
 import { type Trial, testsMentioning } from '../trial.ts';
 
 const { pass, fail, question } = outcomes('old-tests');
 
 const FOCUS = /\b(test|it|describe|suite|context)\.only\(|^\s*f(it|describe)\(/;
-const IMPORT = /^(import \{|from \S+ import |const \{.*= require\()/;
 
 /** A test may be renamed, moved or dropped, so long as it would still pass. So the base's tests run on the new source. */
 export async function oldTestsGate(trial: Trial, earlier: GateResult[]): Promise<GateResult | undefined> {
   const { change, comparison, onBase } = trial;
   if (!onBase || (!onBase.tests?.length && !succeeded(onBase))) return undefined;
-  const edited = await editedTests(trial);
+  const edited = await editedTests(change);
   const inline = (await inlineTestsOf(change)).filter(
     ({ before, after }) => before.tests && before.tests !== after.tests,
   );
@@ -117,45 +116,4 @@ async function affectedFiles(trial: Trial, edited: FileChange[], inline: string[
       ...filesOf(trial.comparison.missing),
     ]),
   ];
-}
-
-async function editedTests({ change }: Trial): Promise<FileChange[]> {
-  const old = change.of('test').filter(({ status }) => status !== 'added');
-  const appended = await Promise.all(
-    old.map(async (file) => file.status === 'modified' && onlyAppends(file, await change.after(file.path))),
-  );
-  return old.filter((_, index) => !appended[index]);
-}
-
-/** The commonest edit cannot weaken an old test: whole tests after the last one, and more names in an import. */
-async function onlyAppends({ path, added, removed }: FileChange, text: string | undefined): Promise<boolean> {
-  const imports = added.filter((line) => IMPORT.test(line.text));
-  if (
-    imports.length !== removed.length ||
-    !removed.every((line, index) => widens(line.text, imports[index]?.text ?? ''))
-  )
-    return false;
-  const parsed = await parse(path, text);
-  if (!parsed) return false;
-
-  const lines = new Set(added.map(({ line }) => line));
-  const tests = parsed.language.tests(parsed.root).map(({ node }) => linesOf(node));
-  const fresh = tests.slice(tests.findLastIndex(({ first }) => !lines.has(first)) + 1);
-  // A diff may count the bracket that ends the old test as added, and the new one's as old.
-  return codeLines(added).every(
-    ({ line, text }) => IMPORT.test(text) || fresh.some(({ first, last }) => first <= line && line <= last),
-  );
-}
-
-/** Whether an import names the same module and all that it did before. */
-function widens(before: string, after: string): boolean {
-  const moduleOf = (line: string): string | undefined => /['"].*['"]|^from \S+/.exec(line)?.[0];
-  const names = new Set(after.split(/\W+/));
-  return (
-    IMPORT.test(before) &&
-    moduleOf(before) === moduleOf(after) &&
-    !names.has('as') &&
-    !after.includes(': ') &&
-    before.split(/\W+/).every((name) => names.has(name))
-  );
 }

@@ -12,9 +12,17 @@ export const python: Language = {
 
   failingTests({ name, node }, marker, root) {
     const indent = /^\s*/.exec(root.text().split('\n')[node.range().start.line - root.range().start.line] ?? '')?.[0];
-    const self = /^\(\s*self\b/.test(node.field('parameters')?.text() ?? '') ? 'self' : '';
-    const falsehood = self && node.text().includes('self.assert') ? 'self.assertEqual(1, 2)' : 'assert 1 == 2';
-    return `\n\n${indent}def ${name}_${marker}(${self}): ${falsehood}\n`;
+    const parameters = node.field('parameters')?.text() ?? '()';
+    const falsehood = node.text().includes('self.assert') ? 'self.assertEqual(1, 2)' : 'assert 1 == 2';
+    // A mark may be what selects a test.
+    const marks = (node.parent()?.children() ?? []).filter(
+      (part) => part.is('decorator') && !/xfail|expectedFailure/.test(part.text()),
+    );
+    const lines = [
+      ...marks.map((mark) => mark.text()),
+      `${node.text().startsWith('async') ? 'async ' : ''}def ${name}_${marker}${parameters}: ${falsehood}`,
+    ];
+    return `\n\n${lines.map((line) => `${indent}${line}\n`).join('')}`;
   },
 
   wrongValues(declaration) {
