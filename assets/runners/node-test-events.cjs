@@ -1,4 +1,5 @@
 const { findSourceMap } = require('node:module');
+const { resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { describeFailure } = require('./failure.cjs');
 const { sourceOf } = require('./run.cjs');
@@ -22,8 +23,11 @@ function followTests(stream, report, areHere, program) {
     on(type, (data) => {
       reported++;
       const outcome = outcomeOf(data, type === 'test:fail');
-      const name = [...started.slice(0, data.nesting), data.name];
-      if (outcome) report('test', { name, ...placeOf(data, program), ...outcome });
+      // Without isolation, a file that has no tests or does not load stands as a test named after itself.
+      const isFile = !program && resolve(data.name) === data.file;
+      const name = isFile ? [] : [...started.slice(0, data.nesting), data.name];
+      if (outcome && !(isFile && outcome.status === 'passed'))
+        report('test', { name, ...placeOf(data, program), ...outcome });
       if (reported === queued) report('finish', { id: 'test' });
     });
   }

@@ -9,9 +9,10 @@ const { measureChildren, measureCoverage } = require('./v8-coverage.cjs');
 function attach(program) {
   if (process.env.NODE_TEST_CONTEXT) return attachToTestFile(program);
   const isProjectScript = program.startsWith(`${request.root}/`) && !program.includes('/node_modules/');
-  if (isProjectScript || /isolation[= ]none/.test(process.execArgv.join(' '))) measureCoverage();
+  const isOneProcess = /isolation[= ]none/.test(process.execArgv.join(' '));
+  if (isProjectScript || isOneProcess) measureCoverage();
   else if (process.execArgv.includes('--experimental-test-coverage')) measureChildren();
-  onTestStream((stream) => followRun(stream, program));
+  (isOneProcess ? onFirstTest : onTestStream)((stream) => followRun(stream, program));
 }
 
 /** `node --test`, a script that calls `run()`, or a test file that is run directly. */
@@ -64,6 +65,18 @@ function onTestStream(follow) {
   EventEmitter.init = function (...args) {
     init.apply(this, args);
     if (this.constructor?.name === 'TestsStream' && acceptsAnother()) acceptsAnother = follow(this);
+  };
+}
+
+/** Without isolation, Node has made the stream before it loads us. */
+function onFirstTest(follow) {
+  const { prototype } = require('node:stream').Readable;
+  prototype.emit = function (type, ...args) {
+    if (type === 'test:enqueue') {
+      delete prototype.emit;
+      follow(this);
+    }
+    return EventEmitter.prototype.emit.call(this, type, ...args);
   };
 }
 
