@@ -1,5 +1,103 @@
 import { Fault } from '../model/fault.ts';
+import { type LoopMode, loopStateOf } from '../model/loop.ts';
+import { describePlan } from '../model/loop-words.ts';
+import type { Role } from '../model/settings.ts';
+import { type RunState, runInputOf } from '../model/state.ts';
+import { oneLine } from '../model/text.ts';
+import { shortId } from '../project/ids.ts';
+import { locally } from '../runs/engine.ts';
+import type { Run } from '../runs/run.ts';
+import type { Host } from '../steps/context.ts';
+import { mayFail } from '../steps/loop/read.ts';
+import { loopSteps } from '../steps/loop/steps.ts';
+import { plain } from '../views/style.ts';
+import { runLoop } from '../workflows/loop/loop.ts';
+import { needsPlanner, planFrom } from '../workflows/loop/plan.ts';
+import type { LoopInput } from '../workflows/loop/progress.ts';
+import { commandsAt } from '../workspace/commands.ts';
+import { resolveCommit } from '../workspace/commits.ts';
+import { digest } from '../workspace/folders.ts';
+import { openRepository } from '../workspace/repository.ts';
+import { watchLoopFiles } from './loop/files.ts';
+import { draftOf, type LoopFlags, limitsOf, modeOf, refuseNewSignal } from './loop/request.ts';
+import { say } from './output.ts';
+import type { Preparation, PreparedRun } from './run/definition.ts';
+import { createHost } from './run/host.ts';
+import { launch } from './run/launch.ts';
+import { atTerminal } from './run/person.ts';
 
-export async function run(): Promise<number> {
-  throw new Fault('unavailable', 'This command is not built yet.');
+type Request = Pick<LoopInput, 'mode' | 'problem' | 'given' | 'limits' | 'agents'>;
+
+const OPEN = '(the planner will propose this)';
+
+export async function run(word: string, text: string, flags: LoopFlags): Promise<number> {
+  const mode = modeOf(word);
+  const problem = text.trim();
+  if (!problem)
+    throw new Fault('invalid', 'Say what the problem is, such as: autobuild loop optimize "parsing is slow"');
+  const repository = await openRepository(process.cwd());
+  const id = shortId(`${mode}\n${problem}`, 'LOOP');
+  const title = `${mode}: ${oneLine(problem, 100)}`;
+  return launch(
+    repository,
+    { id, kind: 'loop', title, command: ['loop', mode, problem], prepare: (given) => prepare(mode, problem, given) },
+    flags,
+  );
+}
+
+async function prepare(mode: LoopMode, problem: string, preparation: Preparation<LoopFlags>): Promise<PreparedRun> {
+  const { flags, settings, blobs, resumed } = preparation;
+  const request = await requestOf(mode, problem, preparation);
+  const earlier = resumed && loopStateOf(resumed);
+  refuseNewSignal(request.given, earlier);
+  if (!earlier && !flags.yes && !atTerminal()) refuseUnconfirmed(request, flags);
+
+  const description = await blobs.put(problem);
+  const inputOf = (state: RunState): LoopInput => ({
+    ...runInputOf(state),
+    ...request,
+    description,
+    earlier,
+    edition: digest(JSON.stringify(request)).slice(0, 8),
+    mayTrySignal: flags.yes === true || settings.project.sandbox.enabled,
+    announced: Object.fromEntries([...state.items].map(([id, { item }]) => [id, item])),
+    workedSeconds: state.workedMs / 1000,
+  });
+  const engine = locally(loopSteps, (steps, state) => runLoop(steps, inputOf(state)));
+  const roles: Role[] = ['planner', 'player', 'coach', 'diagnoser'];
+  return {
+    items: [],
+    roles: roles.filter((role) => role !== 'coach' || mode !== 'prototype'),
+    watch: watchLoopFiles,
+    engine: async (run, host, controls) => engine(run, await withTestCommand(run, host, request), controls),
+  };
+}
+
+async function requestOf(mode: LoopMode, problem: string, preparation: Preparation<LoopFlags>): Promise<Request> {
+  const { repository, flags, settings, resumed } = preparation;
+  const given = draftOf(flags, { root: repository.root, folder: settings.project.folder });
+  if (given.good && !(await resolveCommit(repository, given.good)))
+    throw new Fault('invalid', `--good ${given.good} is no branch, tag or commit here.`);
+  // A note that was left after the loop had ended is one more experiment.
+  const lateNotes = (resumed?.steering ?? []).filter(({ reopens }) => reopens).map(({ note }) => note);
+  const listed = given.experiments ?? (resumed && loopStateOf(resumed)?.plan.experiments) ?? [];
+  if (lateNotes.length > 0) given.experiments = [...listed, ...lateNotes.filter((note) => !listed.includes(note))];
+  return { mode, problem, given, limits: limitsOf(flags), agents: settings.agents };
+}
+
+/** Nothing has run and nothing is recorded, so the same command with `--yes` simply starts. */
+function refuseUnconfirmed(request: Request, flags: LoopFlags): never {
+  const open = needsPlanner(request.given) ? { signal: OPEN, scope: [OPEN], experiments: [OPEN] } : {};
+  say(flags, plain(describePlan({ ...planFrom(request, open), protect: [] }, request.limits, request.agents)));
+  throw new Fault('invalid', 'There is no terminal to accept this plan at. Pass --yes to start the loop.');
+}
+
+/** Where the signal is a test and the project names no other, the gates run the signal as its suite. */
+async function withTestCommand(run: Run, host: Host, { mode, given }: Request): Promise<Host> {
+  if (!mayFail(mode) || !given.signal || (await commandsAt(host.workspace, host.runBase)).test) return host;
+  const { project } = host.settings;
+  const settings = { ...host.settings, project: { ...project, commands: { ...project.commands, test: given.signal } } };
+  return createHost(host.workspace.repository, { ...host, settings }, (text) =>
+    run.emit({ type: 'notice', level: 'info', text }),
+  );
 }

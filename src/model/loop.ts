@@ -45,7 +45,7 @@ export interface Reading {
   seconds: number;
   /** Holds `TestResult[]`. */
   tests?: BlobRef;
-  /** The end of what it printed, when it is not green. */
+  /** What it printed, as a Markdown code block, when it is not green. */
   output?: BlobRef;
 }
 
@@ -86,8 +86,10 @@ export interface Iteration {
   reason?: string;
   /** Reachable whatever the status. Left out when the player changed nothing. */
   commit?: string;
-  /** A candidate's or a variant's, for as long as it exists. */
+  /** A candidate's or a variant's. */
   branch?: string;
+  /** That branch was deleted. */
+  dropped?: boolean;
   reading?: Reading;
   /** Against the best commit so far; in `ab-test`, against the base. */
   comparison?: Comparison;
