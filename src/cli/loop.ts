@@ -82,7 +82,7 @@ async function requestOf(mode: LoopMode, problem: string, preparation: Preparati
   const lateNotes = (resumed?.steering ?? []).filter(({ reopens }) => reopens).map(({ note }) => note);
   const listed = given.experiments ?? (resumed && loopStateOf(resumed)?.plan.experiments) ?? [];
   if (lateNotes.length > 0) given.experiments = [...listed, ...lateNotes.filter((note) => !listed.includes(note))];
-  return { mode, problem, given, limits: limitsOf(flags), agents: settings.agents };
+  return { mode, problem, given, limits: limitsOf(mode, flags), agents: settings.agents };
 }
 
 /** Nothing has run and nothing is recorded, so the same command with `--yes` simply starts. */

@@ -52,6 +52,8 @@ export interface Reading {
 export interface Baseline extends Reading {
   /** The standard deviation between runs, as a share of the metric. Left out when it repeats exactly. */
   noise?: number;
+  /** The signal is the project's test command. */
+  isSuite?: boolean;
 }
 
 /** One commit against another, measured side by side. */

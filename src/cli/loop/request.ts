@@ -6,8 +6,8 @@ import type { Draft } from '../../model/loop-steps.ts';
 import type { RunFlags } from '../run/definition.ts';
 
 const MAX_PAIRS = 1000;
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const DURATION_PART = /(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*/gi;
+const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
+const DURATION_PART = /(\d+(?:\.\d+)?)\s*(?:(ms|[smhd])(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?\s*|$)/g;
 
 export interface LoopFlags extends RunFlags {
   signal?: string;
@@ -48,9 +48,9 @@ export function draftOf(flags: LoopFlags, where: { root: string; folder: string 
   return Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== undefined));
 }
 
-export function limitsOf({ target, maxIterations, maxPairs, maxTime }: LoopFlags): LoopLimits {
+export function limitsOf(mode: LoopMode, { target, maxIterations, maxPairs, maxTime }: LoopFlags): LoopLimits {
   if (maxPairs !== undefined && maxPairs > MAX_PAIRS) throw invalid(`--max-pairs can be ${MAX_PAIRS} at most.`);
-  return { target, maxIterations, maxPairs, maxSeconds: maxTime === undefined ? undefined : secondsOf(maxTime) };
+  return { target: mode === 'optimize' ? target : undefined, maxIterations, maxPairs, maxSeconds: maxTime === undefined ? undefined : secondsOf(maxTime) };
 }
 
 /** Numbers that were taken with another signal cannot be compared. */
@@ -68,13 +68,12 @@ export function refuseNewSignal({ signal, metric, maximize }: Draft, earlier: Lo
   );
 }
 
+/** A bare number is seconds, as for `timeout` and `sleep`. */
 function secondsOf(duration: string): number {
-  const parts = [...duration.matchAll(DURATION_PART)];
-  const seconds = parts.reduce(
-    (sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_SECONDS[unit.charAt(0).toLowerCase()] ?? 0),
-    0,
-  );
-  if (seconds > 0 && parts.map(([text]) => text).join('') === duration.trimStart()) return seconds;
+  const text = duration.trim().toLowerCase();
+  const parts = [...text.matchAll(DURATION_PART)];
+  const seconds = parts.reduce((sum, [, amount, unit = 's']) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0), 0);
+  if (seconds > 0 && parts.map(([part]) => part).join('') === text) return seconds;
   throw invalid(`--max-time ${duration} is not a duration. Write it like 45s, 90m or 1h30m.`);
 }
 

@@ -33,19 +33,20 @@ const MISSING_SCRIPT = /^(?:Error: Cannot find module '([^']+)'|Could not find '
 type Outcome = { baseline: Baseline } | { problem: string; run: SignalRun };
 
 export const calibrate: Implementations<LoopSteps>['calibrate'] = async ({ base, mode, signal, proposed }, context) => {
-  await requireTestCommand(context, base, mode);
+  const { test } = await commandsAt(context.workspace, base);
+  if (!test && mode !== 'feature') await refuseUnrunTests(context, base);
   reportActivity(context, signal.command);
   const outcome = await withBench(context, base, (bench) =>
-    (comparesMetric(mode) ? repeat : runOnce)(context, bench, mode, signal),
+    comparesMetric(mode) ? repeat(context, bench, signal) : runOnce(context, bench, mode, signal),
   );
-  if ('baseline' in outcome) return outcome;
+  if ('baseline' in outcome) return { baseline: { ...outcome.baseline, isSuite: test === signal.command } };
   const problem = `\`${signal.command}\` is of no use as a signal on a clean checkout of the base. ${outcome.problem}`;
   const printed = excerptOf(outcome.run) && `\n${excerptOf(outcome.run)}`;
   if (proposed) return { problem: problem + printed };
   throw new Fault('environment', `${problem} Commit what it needs, or change --signal or --metric.${printed}`);
 };
 
-async function repeat(context: StepContext, bench: Bench, _mode: LoopMode, signal: Signal): Promise<Outcome> {
+async function repeat(context: StepContext, bench: Bench, signal: Signal): Promise<Outcome> {
   const runs: SignalRun[] = [];
   do {
     const run = await bench.run(signal.command, GENEROUS_MS);
@@ -94,8 +95,7 @@ function readingProblem(mode: LoopMode, signal: Signal, { green, metric }: Basel
 }
 
 /** The gates would find this out too, but only after a player was paid. */
-async function requireTestCommand({ workspace }: StepContext, base: string, mode: LoopMode): Promise<void> {
-  if (mode === 'feature' || (await commandsAt(workspace, base)).test) return;
+async function refuseUnrunTests({ workspace }: StepContext, base: string): Promise<void> {
   if (!(await listFiles(workspace.repository, base)).some(holdsTests)) return;
   throw new Fault(
     'environment',

@@ -1,25 +1,33 @@
-import type { Evidence, Gate } from '../../model/evidence.ts';
+import { type Evidence, failedGates, type Gate } from '../../model/evidence.ts';
 import { bestReading, type LoopState } from '../../model/loop.ts';
 import { TIME } from '../../model/loop-signal.ts';
 import type { SignalResult } from '../../model/loop-steps.ts';
 import { count } from '../../model/text.ts';
 import type { Turn } from '../attempt.ts';
-import { NO_NEW_TESTS } from './experiment.ts';
+import { type Brief, NO_NEW_TESTS } from './experiment.ts';
 import type { Loop } from './progress.ts';
 import type { Strategy } from './sequence.ts';
 import { discarded, type Observation, withSignal } from './trial.ts';
 
 const KEEP: Observation = { status: 'keep' };
+const FIX: Brief = { type: 'fix', prompt: 'loop-fix', criterion: 'The change mends a cause, and not only its test' };
+const TEST_AND_FIX: Brief = {
+  type: 'fix',
+  prompt: 'loop-regression',
+  criterion: 'A new test shows the problem, and any change to the code mends its cause',
+  profile: { ...NO_NEW_TESTS, tests: 'always', newTests: 'require' },
+};
 
 /** Keeps what makes more tests pass and breaks none. With a suite that starts green, the failing test comes first. */
 export function fix(loop: Loop): Strategy {
   const { state } = loop;
   if (state.baseline.green) return proveThenFix(loop);
   return {
-    brief: { type: 'fix', prompt: 'loop-fix', criterion: 'The change mends a cause, and not only its test' },
+    brief: FIX,
     reached: () => (bestReading(state).green ? 'The signal is green.' : undefined),
-    lastResort: state.best && state.misses.inARow === 0 ? 'Make the remaining failing tests pass' : undefined,
+    lastResort: lastWasKept(state) ? 'Make the remaining failing tests pass' : undefined,
     verify: (turn, { commit }, key) => withSignal(loop, { turn, commit, key }, (result) => progressOf(state, result)),
+    excuse: (turn, evidence, key) => keepByCount(loop, turn, evidence, key),
   };
 }
 
@@ -27,35 +35,16 @@ export function fix(loop: Loop): Strategy {
 export function proveThenFix(loop: Loop): Strategy {
   const { best, reproduced, plan } = loop.state;
   const redTest = reproduced?.redTest;
-  const verify = (turn: Turn, { commit, tests }: Evidence, key: string): Promise<Observation> =>
-    withSignal(loop, { turn, commit, key }, ({ reading }) => {
-      if (redTest && tests && tests.failed > redTest.otherFailures) return discarded('The new test still fails.');
-      return reading.green ? KEEP : discarded('The signal still fails.');
-    });
-  const reached = (): string | undefined =>
-    best && best !== reproduced ? 'The signal is green, with a test that failed before the fix.' : undefined;
-  if (redTest) {
-    const protect = [...plan.protect, ...redTest.files];
-    const brief = {
-      type: 'fix',
-      prompt: 'loop-fix',
-      criterion: 'The change mends a cause, and not only its test',
-      protect,
-    };
-    return {
-      brief,
-      reached,
-      verify,
-      lastResort: best === reproduced && loop.state.misses.inARow === 0 ? reproduced?.description : undefined,
-    };
-  }
-  const profile = { ...NO_NEW_TESTS, tests: 'always', newTests: 'require' } as const;
-  const criterion = 'A new test shows the problem, and any change to the code mends its cause';
   return {
-    brief: { type: 'fix', prompt: 'loop-regression', criterion, profile },
-    reached,
-    verify,
-    excuse: (turn, evidence, key) => keepRedTest(loop, turn, evidence, key),
+    brief: redTest ? { ...FIX, protect: [...plan.protect, ...redTest.files] } : TEST_AND_FIX,
+    reached: () => (best && !best.redTest ? 'The signal is green, with a test that failed before the fix.' : undefined),
+    lastResort: lastWasKept(loop.state) ? reproduced?.description : undefined,
+    verify: (turn, { commit, tests }, key) =>
+      withSignal(loop, { turn, commit, key }, ({ reading }) => {
+        if (redTest && tests && tests.failed > redTest.otherFailures) return discarded('The new test still fails.');
+        return reading.green ? KEEP : discarded('The signal still fails.');
+      }),
+    excuse: redTest ? undefined : (turn, evidence, key) => keepRedTest(loop, turn, evidence, key),
   };
 }
 
@@ -63,6 +52,10 @@ export function proveThenFix(loop: Loop): Strategy {
 export function regression(state: LoopState, { reading, tests }: SignalResult): string | undefined {
   if (tests?.lost) return `${count(tests.lost, 'test')} of the signal broke or went missing.`;
   return bestReading(state).green && !reading.green ? 'The signal was green, and now fails.' : undefined;
+}
+
+function lastWasKept({ best, iterations }: LoopState): boolean {
+  return best?.number === iterations.size;
 }
 
 function progressOf(state: LoopState, result: SignalResult): Observation {
@@ -76,17 +69,30 @@ function progressOf(state: LoopState, result: SignalResult): Observation {
   return reading.green || closer ? KEEP : discarded('No more tests pass than before.');
 }
 
+/** A red suite that gives only an exit code fails its gate until it is green. Until then, `--metric` shows progress. */
+async function keepByCount(loop: Loop, turn: Turn, evidence: Evidence, key: string): Promise<Observation | undefined> {
+  const { state } = loop;
+  const onlyCounts = state.baseline.isSuite && !state.baseline.tests && state.plan.signal.metric;
+  if (!onlyCounts || failedGates(evidence).some(({ name }) => name !== 'tests')) return undefined;
+  const message = 'The suite is still red and reports only a count, which improved. A test that broke may hide in it.';
+  return withSignal(loop, { turn, commit: evidence.commit, key }, (result) => ({
+    ...progressOf(state, result),
+    evidence: withTestsGate(evidence, { status: 'unknown', message }),
+  }));
+}
+
 async function keepRedTest(loop: Loop, turn: Turn, evidence: Evidence, key: string): Promise<Observation | undefined> {
   const redTest = await loop.steps.findRedTest({ key: `${key}/red-test`, item: turn.item, evidence });
   if (!redTest) return undefined;
-  const excused = (gate: Gate): Gate =>
-    gate.name === 'tests'
-      ? { ...gate, status: 'pass', message: `Only new tests fail, as they should until the fix. ${gate.message}` }
-      : gate;
+  const message = 'Only new tests fail, as they should: this change adds the failing test, and the fix follows it.';
   return withSignal(loop, { turn, commit: evidence.commit, key }, () => ({
     ...KEEP,
     reason: 'A test that fails until the problem is fixed.',
     redTest,
-    evidence: { ...evidence, gates: evidence.gates.map(excused) },
+    evidence: withTestsGate(evidence, { status: 'pass', message }),
   }));
+}
+
+function withTestsGate(evidence: Evidence, ending: Pick<Gate, 'status' | 'message'>): Evidence {
+  return { ...evidence, gates: evidence.gates.map((gate) => (gate.name === 'tests' ? { ...gate, ...ending } : gate)) };
 }

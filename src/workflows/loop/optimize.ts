@@ -8,6 +8,9 @@ import type { Strategy } from './sequence.ts';
 import { compare, estimate } from './statistics.ts';
 import { crashed, type Observation } from './trial.ts';
 
+/** Noise can hide a loss from the test, so a result counts as equal only when it also looks it. */
+const EQUAL_WITHIN = 0.02;
+
 export function optimize(loop: Loop): Strategy {
   const { plan, limits } = loop.state;
   const { metric } = bestReading(loop.state);
@@ -64,9 +67,9 @@ async function againstIncumbent(loop: Loop, turn: Turn, commit: string, key: str
   if ('crash' in measured) return crashed(measured.crash);
   const comparison = compare(measured, ruleOf(loop));
   const seen = { comparison, reading: readingOf(loop, measured.samples[1], comparison.after) };
-  const { verdict } = comparison;
+  const { verdict, gain = 0 } = comparison;
   if (verdict === 'better') return { ...seen, status: 'keep' };
-  if (verdict === 'same' && measured.simpler)
+  if (verdict === 'same' && measured.simpler && gain >= -EQUAL_WITHIN)
     return { ...seen, status: 'keep', reason: 'The same result with less code.' };
   const what = verdict === 'worse' ? 'Worse' : 'No measurable gain';
   return { ...seen, status: 'discard', reason: `${what}: ${describeComparison(loop.state.plan.signal, comparison)}.` };

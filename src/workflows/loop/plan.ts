@@ -57,7 +57,8 @@ async function propose(steps: LoopSteps, input: LoopInput): Promise<Proposal | E
   const request = { role: 'planner', purpose: 'plan-loop', commit: base, mode, problem, given } as const;
   let baseline: Baseline | undefined;
   const trySignal = async (draft: Draft, key: string): Promise<string[]> => {
-    if (given.signal || !input.mayTrySignal) return [];
+    const proposesSignal = !given.signal || (draft.metric && !given.metric);
+    if (!proposesSignal || !input.mayTrySignal) return [];
     const { signal } = planFrom(input, draft);
     const tried = await steps.calibrate({ key: `${key}/${input.edition}`, base, mode, signal, proposed: true });
     if ('problem' in tried) return [tried.problem];

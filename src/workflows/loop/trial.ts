@@ -1,7 +1,6 @@
 import { complaintsOf, type Decision, type Feedback } from '../../model/decision.ts';
 import { type Evidence, failedGates } from '../../model/evidence.ts';
-import type { Iteration } from '../../model/loop.ts';
-import { bestReading } from '../../model/loop.ts';
+import { bestReading, type Iteration } from '../../model/loop.ts';
 import type { Crash, SignalResult } from '../../model/loop-steps.ts';
 import { describeComparison } from '../../model/loop-words.ts';
 import type { Steps } from '../../model/steps.ts';
@@ -69,8 +68,7 @@ export async function approve(loop: Loop, trial: Trial, verifier: Verifier): Pro
     const why = notWorthIt ? 'Not worth its complexity.' : 'The coach rejected it.';
     return { ...trial, decision, status: 'discard', reason: `${why} ${complaintOf(decision)}` };
   }
-  const steps = verifier.steps ?? loop.steps;
-  const next = await again(loop, { ...trial, revised: true }, 'revised', decision.feedback, { ...verifier, steps });
+  const next = await again(loop, { ...trial, revised: true }, 'revised', decision.feedback, verifier);
   const mended = await mendCrash(loop, next, verifier);
   return mended.status === trial.status && !mended.error ? approve(loop, mended, verifier) : { ...mended, decision };
 }
@@ -128,7 +126,8 @@ async function mendCrash(loop: Loop, trial: Trial, verifier: Verifier): Promise<
   const usual = verifier.steps ?? loop.steps;
   const steps: Steps = { ...usual, play: (input) => usual.play({ ...input, purpose: 'fix' }) };
   const next = await again(loop, { ...trial, diagnosed: true }, 'diagnosed', feedback, { ...verifier, steps });
-  return next.status === 'crash' ? { ...next, reason: `${next.reason} ${oneLine(cause)}` } : next;
+  const crash = next.work.commit === work.commit ? run : next.crash;
+  return crash ? { ...next, ...crashed(crash), reason: `${crash.reason} ${oneLine(cause)}` } : next;
 }
 
 async function again(
@@ -136,10 +135,10 @@ async function again(
   { turn: last, work: { commit, notes, evidence }, diagnosed, revised }: Trial,
   name: 'diagnosed' | 'revised',
   feedback: Feedback | undefined,
-  verifier: Verifier & { steps: Steps },
+  verifier: Verifier,
 ): Promise<Trial> {
   const turn: Turn = { ...last, key: `${last.key}/${name}`, begin: 'play', commit, notes, evidence, feedback };
-  const work = await attempt(verifier.steps, turn);
+  const work = await attempt(verifier.steps ?? loop.steps, turn);
   return { turn, work, diagnosed, revised, ...(await observe(loop, turn, work, verifier)) };
 }
 
