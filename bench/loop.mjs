@@ -6,7 +6,11 @@ import { autobuild, createRepository, scratch, writeFiles } from './support.mjs'
 
 const statistics = await tsImport('../src/workflows/loop/statistics.ts', import.meta.url);
 const TRIALS = 4000;
-const RULES = { 'paired, 30': pairedRule(statistics, 30), 'paired, 7': pairedRule(statistics, 7), 'median of 3': medianOfThree };
+const RULES = {
+  'paired, 30': pairedRule(statistics, 30),
+  'paired, 7': pairedRule(statistics, 7),
+  'median of 3': medianOfThree,
+};
 const MACHINES = {
   '1% noise': { noise: 0.01 },
   '10% noise': { noise: 0.1 },
@@ -18,7 +22,10 @@ console.log(`Percent of changes kept, ${TRIALS} trials a cell`);
 console.table(
   Object.entries(RULES).flatMap(([rule, decide]) =>
     Object.entries(MACHINES).map(([machine, conditions]) => {
-      const cells = [0, 0.02, 0.05, 0.1].map((gain) => [gain, simulate(decide, { ...conditions, gain, trials: TRIALS })]);
+      const cells = [0, 0.02, 0.05, 0.1].map((gain) => [
+        gain,
+        simulate(decide, { ...conditions, gain, trials: TRIALS }),
+      ]);
       const kept = cells.map(([gain, result]) => [`gain ${gain * 100}%`, Number(result.kept.toFixed(1))]);
       return { rule, machine, ...Object.fromEntries(kept), 'pairs for a no-op': Math.round(cells[0][1].pairs) };
     }),
@@ -43,11 +50,26 @@ console.table(
     const config = JSON.stringify({ agents: { default: { command: [join(scratch, 'agent.sh')] } } });
     const root = createRepository({ 'cost.txt': '10000\n', 'autobuild.yaml': config });
     const ideas = Array.from({ length: iterations }, (_, index) => ['--experiment', `idea ${index + 1}`]).flat();
-    const flags = ['--signal', 'cat cost.txt', '--metric', '(\\d+)', '--scope', 'cost.txt', '--yes', '--json', '--no-sandbox'];
+    const flags = [
+      '--signal',
+      'cat cost.txt',
+      '--metric',
+      '(\\d+)',
+      '--scope',
+      'cost.txt',
+      '--yes',
+      '--json',
+      '--no-sandbox',
+    ];
     const limit = ['--max-iterations', String(iterations)];
     const { seconds, megabytes, stdout } = autobuild(root, ['loop', 'optimize', 'cost', ...flags, ...limit, ...ideas]);
     const { items } = JSON.parse(stdout);
     const kept = items.filter(({ status }) => status === 'keep').length;
-    return { iterations: items.length, kept, 'ms each': Math.round((seconds * 1000) / items.length), 'peak MB': megabytes };
+    return {
+      iterations: items.length,
+      kept,
+      'ms each': Math.round((seconds * 1000) / items.length),
+      'peak MB': megabytes,
+    };
   }),
 );

@@ -31,13 +31,30 @@ test('refuses bad flags, and says what to do', () => {
 });
 
 test('understands durations, and takes globs from where the command was started', () => {
-  const seconds = ['45', '500ms', '90m', '1h30m', '1.5 hours', '2d'].map((maxTime) => limitsOf('fix', { maxTime }).maxSeconds);
+  const seconds = ['45', '500ms', '90m', '1h30m', '1.5 hours', '2d'].map(
+    (maxTime) => limitsOf('fix', { maxTime }).maxSeconds,
+  );
   expect(seconds).toEqual([45, 0.5, 5400, 5400, 5400, 172_800]);
-  expect(draftOf({ scope: ['./src/**', '!src/gen', '/repo/lib'] }, WHERE).scope).toEqual(['web/src/**', '!web/src/gen', 'lib']);
+  expect(draftOf({ scope: ['./src/**', '!src/gen', '/repo/lib'] }, WHERE).scope).toEqual([
+    'web/src/**',
+    '!web/src/gen',
+    'lib',
+  ]);
 });
 
-const FILES = ['package.json', 'score.js', 'main.js', 'src/app.js', 'src/app.bench.js', 'bench/run.py', 'bench/data.json', 'test/a.test.js'];
-const manifest = JSON.stringify({ scripts: { speed: 'npm run inner', inner: 'node "./score.js"', test: 'node --test test/a.test.js' } });
+const FILES = [
+  'package.json',
+  'score.js',
+  'main.js',
+  'src/app.js',
+  'src/app.bench.js',
+  'bench/run.py',
+  'bench/data.json',
+  'test/a.test.js',
+];
+const manifest = JSON.stringify({
+  scripts: { speed: 'npm run inner', inner: 'node "./score.js"', test: 'node --test test/a.test.js' },
+});
 
 test.each([
   ['node score.js', ['**'], 'optimize', ['score.js']],

@@ -15,7 +15,7 @@ test.each([
   ['a coarse clock, which makes ties', 30, { noise: 0.1, tick: 20 }],
   ['the short rule for slow signals', 7, { noise: 0.1, drift: -0.01 }],
   ['more pairs than the exact test takes', 60, { noise: 0.1 }],
-])('keeps at most 3%% of changes that do nothing: %s', (_name, maxPairs, conditions) => {
+])('keeps at most 3 in 100 changes that do nothing: %s', (_name, maxPairs, conditions) => {
   const { kept } = simulate(pairedRule(statistics, maxPairs), { ...conditions, gain: 0, trials: 3000 });
   expect(kept).toBeLessThanOrEqual(3);
 });
@@ -26,10 +26,18 @@ test('keeps at least 90% of 10% gains at 10% noise, where a median of three keep
 });
 
 test('ten pairs keep at a rank sum of 50, and not at 49', () => {
-  const losing = (ranks) => noisy(Array(10).fill(0), Array.from({ length: 10 }, (_, index) => (ranks.includes(index + 1) ? 1 : -1) * (index + 1)));
+  const losing = (ranks) =>
+    noisy(
+      Array(10).fill(0),
+      Array.from({ length: 10 }, (_, index) => (ranks.includes(index + 1) ? 1 : -1) * (index + 1)),
+    );
   expect(compare(losing([5]), RULE).verdict).toBe('better');
   expect(compare(losing([6]), RULE).verdict).toBe('same');
-  expect([[5], [6], [8, 10, 9, 1]].map((ranks) => seenEnough('gain', losing(ranks), RULE))).toEqual([true, false, true]);
+  expect([[5], [6], [8, 10, 9, 1]].map((ranks) => seenEnough('gain', losing(ranks), RULE))).toEqual([
+    true,
+    false,
+    true,
+  ]);
 });
 
 test('the interval of a gain holds the true gain about 19 times in 20', () => {

@@ -31,7 +31,12 @@ async function simulate({ mode = 'optimize', costs, limits = {}, steps: override
   const ending = await runLoop(new Proxy({}, { get: (_, name) => step(name) }), {
     ...{ id: 'LOOP-1', base: 'base', branch: 'autobuild/LOOP-1', revisions: {}, resumes: 0, announced: {} },
     ...{ mode, problem: 'slow', description: 'blob', edition: 'first', workedSeconds: 0, limits },
-    given: { signal: 'bench', metric: '(\\d+)', scope: ['src'], experiments: costs.map((_, index) => `idea${index + 1}`) },
+    given: {
+      signal: 'bench',
+      metric: '(\\d+)',
+      scope: ['src'],
+      experiments: costs.map((_, index) => `idea${index + 1}`),
+    },
     agents: { player: AGENT, coach: AGENT, planner: AGENT, diagnoser: AGENT },
   });
   const loop = loopStateOf({ milestones });
@@ -62,8 +67,14 @@ test('a limit is a stop condition only for optimize', async () => {
   const costs = [90, 80, 0];
   let now = 0;
   const clock = () => (now += 40);
-  expect(await simulate({ costs, limits: { maxSeconds: 60 }, steps: { clock } })).toMatchObject({ outcome: 'done', statuses: ['keep', 'keep'] });
-  expect(await simulate({ mode: 'fix', costs, limits: { maxIterations: 2 } })).toMatchObject({ outcome: 'max_turns', statuses: ['keep', 'keep'] });
+  expect(await simulate({ costs, limits: { maxSeconds: 60 }, steps: { clock } })).toMatchObject({
+    outcome: 'done',
+    statuses: ['keep', 'keep'],
+  });
+  expect(await simulate({ mode: 'fix', costs, limits: { maxIterations: 2 } })).toMatchObject({
+    outcome: 'max_turns',
+    statuses: ['keep', 'keep'],
+  });
   expect(await simulate({ mode: 'fix', costs, limits: { maxIterations: 3 } })).toMatchObject({ outcome: 'done' });
 });
 
@@ -99,19 +110,33 @@ test('a plan that is turned down starts nothing', async () => {
 test('a suite that gives only a count is let through its gate only when the count improves', async () => {
   const steps = {
     calibrate: () => ({ baseline: { green: false, metric: 100, seconds: 1, isSuite: true } }),
-    check: ({ base, commit }) => ({ base, commit, gates: commit === '3' ? [] : [{ name: 'tests', status: 'fail', message: 'Red.' }] }),
+    check: ({ base, commit }) => ({
+      base,
+      commit,
+      gates: commit === '3' ? [] : [{ name: 'tests', status: 'fail', message: 'Red.' }],
+    }),
   };
-  expect(await simulate({ mode: 'fix', costs: [100, 3, 0], steps })).toMatchObject({ outcome: 'done', statuses: ['discard', 'keep', 'keep'] });
+  expect(await simulate({ mode: 'fix', costs: [100, 3, 0], steps })).toMatchObject({
+    outcome: 'done',
+    statuses: ['discard', 'keep', 'keep'],
+  });
 });
 
 test('a feature with a discarded slice is not done', async () => {
-  const check = ({ base, commit }) => ({ base, commit, gates: commit === '1' ? [{ name: 'scope', status: 'fail', message: 'Outside.' }] : [] });
+  const check = ({ base, commit }) => ({
+    base,
+    commit,
+    gates: commit === '1' ? [{ name: 'scope', status: 'fail', message: 'Outside.' }] : [],
+  });
   const review = (input) => {
     const answer = verdict(input, {});
     answer.value.verdict.scores = [{ name: 'architecture', value: 90 }];
     return answer;
   };
-  expect(await simulate({ mode: 'feature', costs: [0, 0], steps: { check, review } })).toMatchObject({ outcome: 'stalled', statuses: ['discard', 'keep'] });
+  expect(await simulate({ mode: 'feature', costs: [0, 0], steps: { check, review } })).toMatchObject({
+    outcome: 'stalled',
+    statuses: ['discard', 'keep'],
+  });
 });
 
 test('a tie has no winner: the leaders keep their branches, and nobody is reviewed', async () => {

@@ -50,7 +50,12 @@ export function draftOf(flags: LoopFlags, where: { root: string; folder: string 
 
 export function limitsOf(mode: LoopMode, { target, maxIterations, maxPairs, maxTime }: LoopFlags): LoopLimits {
   if (maxPairs !== undefined && maxPairs > MAX_PAIRS) throw invalid(`--max-pairs can be ${MAX_PAIRS} at most.`);
-  return { target: mode === 'optimize' ? target : undefined, maxIterations, maxPairs, maxSeconds: maxTime === undefined ? undefined : secondsOf(maxTime) };
+  return {
+    target: mode === 'optimize' ? target : undefined,
+    maxIterations,
+    maxPairs,
+    maxSeconds: maxTime === undefined ? undefined : secondsOf(maxTime),
+  };
 }
 
 /** Numbers that were taken with another signal cannot be compared. */
