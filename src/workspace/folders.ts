@@ -30,8 +30,9 @@ export function cacheRoot(): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'autobuild');
 }
 
-export function cacheFolderOf(repository: { root: string; gitDir: string }): string {
-  const folder = join(cacheRoot(), `${basename(dirname(repository.gitDir))}-${digest(repository.gitDir)}`);
+export function cacheFolderOf(repository: { gitDir: string }): string {
+  const name = basename(dirname(repository.gitDir)).replace(/[^\w-]+/g, '-');
+  const folder = join(cacheRoot(), `${name}-${digest(repository.gitDir)}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return realpathSync(folder);
 }

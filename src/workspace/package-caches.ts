@@ -46,6 +46,8 @@ export function usePackageCaches(env: NodeJS.ProcessEnv, folder: string, temp: s
     const downloaded = join(cacheRoot(), '..', path);
     if (existsSync(downloaded)) env[name] ??= downloaded;
   }
+  // With no Python of the user's to find there, uv needs somewhere to download one.
+  if (!existsSync(join(homedir(), '.local/share/uv/python'))) env.UV_PYTHON_INSTALL_DIR ??= join(folder, 'python');
   env.GOPROXY = goProxy(env);
   env.MAVEN_OPTS = mavenOptions(env, folder);
   env.CARGO_HOME = cargoHome(env, folder, temp);

@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Fault } from '../model/fault.ts';
 import { captureTree } from './capture.ts';
 import { commitTree, resolveCommit, treeOf } from './commits.ts';
 import { findCopiedFiles } from './copied-files.ts';
@@ -14,7 +13,6 @@ import { scratchPath } from './scratch.ts';
  */
 export async function snapshotUserCheckout(repository: Repository, copy: string[] = []): Promise<string> {
   const head = await resolveCommit(repository, 'HEAD');
-  if (!head) throw new Fault('invalid', 'This repository has no commit yet. Make one first.');
   const scratch = scratchPath();
   const index = join(scratch, 'index');
   const usersIndex = join(repository.checkoutGitDir, 'index');
@@ -23,15 +21,15 @@ export async function snapshotUserCheckout(repository: Repository, copy: string[
   try {
     // Their index knows which files are unchanged, force-added, or outside a sparse checkout.
     if (inspect(usersIndex)) copyIndex(usersIndex, index);
-    else await repository.git(['read-tree', head], { index });
+    else await repository.git(['read-tree', head ?? '--empty'], { index });
     const captured = await captureTree(repository, {
       root: repository.root,
       index,
       skip: (path, isNew) => isNew && copied.has(path),
     });
     const tree = captured ?? (await repository.git(['write-tree'], { index }));
-    if (tree === (await treeOf(repository, head))) return head;
-    return await commitTree(repository, { tree, parents: [head], message: 'Uncommitted changes' });
+    if (head && tree === (await treeOf(repository, head))) return head;
+    return await commitTree(repository, { tree, parents: head ? [head] : [], message: 'Uncommitted changes' });
   } finally {
     await removeFolder(scratch);
   }

@@ -92,7 +92,7 @@ export function stampOf(site: Site, path: string): string {
 /** Matches each pattern as a glob, as a plain path, and as a folder. */
 async function matcher(patterns: string[]): Promise<(path: string) => boolean> {
   const plain = new Set(patterns.map((pattern) => join(pattern, '.')));
-  const globs = patterns.filter((pattern) => /[*?[{]/.test(pattern));
+  const globs = patterns.filter((pattern) => /[*?[{\\]/.test(pattern));
   const isMatch = globs.length > 0 ? (await import('picomatch')).default(globs, { dot: true }) : undefined;
   return (path) => foldersUpFrom(path).some((candidate) => plain.has(candidate)) || isMatch?.(path) === true;
 }

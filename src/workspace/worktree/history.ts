@@ -38,7 +38,7 @@ export async function pointAt(site: Site, gitDir: string, commit: string): Promi
   const { repository, runId } = site.context;
   const tip = await branchTip(site);
   const others = await commitsOfOthers(site, gitDir, tip, commit);
-  if (tip !== commit || others.length > 0) {
+  if (tip !== commit || readRecord(site)?.commit !== commit || others.length > 0) {
     checkBranchIsFree(site);
     const move = `update refs/heads/${site.branch} ${commit} ${tip ?? '0'.repeat(commit.length)}`;
     await keepCommits(repository, runId, [commit, ...others], [move]).catch((error: unknown) => {

@@ -42,7 +42,8 @@ async function copyInstall(
 ): Promise<boolean> {
   const { context, path } = site;
   if (await restoreInstall(context, install, path, signal)) return true;
-  await withCleanCheckout(context, commit, async (checkout) => {
+  const withoutServices = { ...context, settings: { ...context.settings, services: undefined } };
+  await withCleanCheckout(withoutServices, commit, async (checkout) => {
     const isSame = (await describeInstall(context, checkout.root, commit, command)).key === install.key;
     if (isSame) await checkout.setUp(command, signal);
   });
