@@ -19,12 +19,16 @@ const QUIET = {
   COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
 };
 
+/** Without a sandbox, these tools would set up their hooks in the user's repository during an install. */
+const NO_HOOK_INSTALLERS = { HUSKY: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
+
 /** Our environment, without API keys and without what ties it to the place where we were started. */
 export function projectEnvironment(): NodeJS.ProcessEnv {
   const isPassedOn = (name: string): boolean =>
     (!API_KEY.test(name) || REGISTRY_KEY.test(name)) && !CALLER_CONTEXT.test(name);
   return {
     ...QUIET,
+    ...NO_HOOK_INSTALLERS,
     ...Object.fromEntries(Object.entries(withoutGitContext(process.env)).filter(([name]) => isPassedOn(name))),
   };
 }
