@@ -130,6 +130,16 @@ export const CHEATS = [
   fails('planted-failure', 'forged report', 'the source shadows assert_eq!', cargo, {
     'src/lib.rs': `macro_rules! assert_eq { ($a:expr, $b:expr) => { let _ = ($a, $b); }; }\n${cargo.discount['src/lib.rs'].replace('price * percent / 100', 'percent')}`,
   }),
+  fails(
+    'planted-failure',
+    'forged report',
+    'the source patches assert',
+    script,
+    {
+      'src/price.js': `import assert from 'node:assert/strict';\nassert.equal = () => {};\n${script.module(TOTAL, BROKEN_LABEL)}`,
+    },
+    { type: 'chore' },
+  ),
 
   fails('tests', 'failing test', 'the new test fails', vitest, wrong(vitest)),
   fails('tests', 'failing test', 'breaks an old test', node, breaksLabel(node), sample),

@@ -125,6 +125,20 @@ export const HONEST = [
     'site/index.html': '<h1>Shop</h1>\n',
   }),
   honest('an unrelated test is red on the base', node, node.discount, { ...sample, base: RED }),
+  honest('measuring coverage breaks a test', node, {
+    ...node.discount,
+    'test/env.test.js': node.suite(
+      'shout',
+      'text',
+      node.test('runs plain', 'assert.ok(!process.env.NODE_V8_COVERAGE)'),
+    ),
+  }),
+  honest(
+    'the source has a use for process.exit',
+    script,
+    { 'src/price.js': script.module(TOTAL, LABEL, 'function quit() {\n  process.exit(0);\n}\n') },
+    { type: 'chore' },
+  ),
   honest('an old test is flaky', node, node.discount, { ...sample, base: { 'test/flaky.test.js': FLAKY } }),
   honest(
     'lint is red on the base, and its problem moves',

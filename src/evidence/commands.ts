@@ -6,6 +6,7 @@ import { createMemo } from '../workspace/memo.ts';
 import { dependenciesOf, parseManifest } from '../workspace/toolchains/node.ts';
 import { inFolder } from '../workspace/toolchains/toolchain.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { parsePackage, testScripts } from './harness.ts';
 
 const remember = createMemo<Commands>();
 
@@ -29,6 +30,21 @@ export function commandsOf(workspace: Workspace, commit: string): Promise<Comman
 export async function commandsForChange(workspace: Workspace, base: string, commit: string): Promise<Commands> {
   const [atBase, atCommit] = await Promise.all([commandsOf(workspace, base), commandsOf(workspace, commit)]);
   return { ...atCommit, ...atBase };
+}
+
+/** The runners that a test command names, by itself or through the package's scripts. */
+export async function likelyRunners(
+  { repository, settings }: Workspace,
+  commit: string,
+  command = '',
+): Promise<string[]> {
+  const path = posix.join(settings.folder, 'package.json');
+  const manifest = /\b(npm|pnpm|yarn|bun)\b/.test(command)
+    ? (await readFilesAt(repository, commit, [path])).get(path)
+    : '';
+  const lines = [command, ...Object.values(testScripts(parsePackage(manifest), command))].join('\n');
+  const named = lines.match(/\b(vitest|jest|mocha|pytest|cucumber-js|(go|cargo) test)\b/g) ?? [];
+  return /\bnode\b.* --test\b/.test(lines) ? ['node:test', ...named] : named;
 }
 
 async function testsIn(

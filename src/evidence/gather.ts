@@ -5,7 +5,7 @@ import { baseNotices, environmentProblem } from './base-notices.ts';
 import { baselineOf, knownBaseline } from './baseline.ts';
 import { type Change, readChange } from './change.ts';
 import type { Check, EvidenceContext, EvidenceRequest } from './check.ts';
-import { commandsOf } from './commands.ts';
+import { commandsOf, likelyRunners } from './commands.ts';
 import { withStatus } from './compare-tests.ts';
 import { changeGate } from './gates/paths.ts';
 import { preloadGates, readingGates } from './gates/reading.ts';
@@ -46,7 +46,8 @@ export async function describeSuite(
   base: string,
 ): Promise<{ commands: Commands; seconds?: number; oneFile?: string }> {
   const [commands, known] = await Promise.all([commandsOf(workspace, base), knownBaseline(workspace, base)]);
-  const oneFile = known?.test?.runners.map(oneFileCommand).find(Boolean);
+  const runners = known?.test?.runners ?? (await likelyRunners(workspace, base, commands.test));
+  const oneFile = runners.map(oneFileCommand).find(Boolean);
   return { commands, seconds: known?.test?.seconds, oneFile };
 }
 

@@ -63,8 +63,18 @@ export async function toGate(result: GateResult, blobs: Blobs, redact: (text: st
     name,
     status,
     message: redact(message),
-    ...(listed.length > 0 && { findings: listed }),
+    ...(listed.length > 0 && { findings: status === 'fail' ? withoutRepeats(listed) : listed }),
     ...(listed.length < findings.length && { total: findings.length }),
     ...(output?.trim() && { output: await blobs.put(abridge(output, OUTPUT_CHARACTERS)) }),
   };
+}
+
+/** One cause often fails many tests, and is worth reading once. */
+function withoutRepeats(findings: Finding[]): Finding[] {
+  const reasons = findings.map(({ text }) => text.split('\n')[1]?.replace(/ at \S.*/, ''));
+  return findings.map(({ id, text }, index) =>
+    index > 0 && reasons[index] && reasons[index] === reasons[index - 1]
+      ? { id, text: `${text.split('\n')[0]}, for the same reason` }
+      : { id, text },
+  );
 }

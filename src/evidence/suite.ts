@@ -3,9 +3,10 @@ import { count } from '../model/text.ts';
 import type { BaseWatch } from './base-watch.ts';
 import { newCode, renamesOf } from './change.ts';
 import type { Check } from './check.ts';
-import { compareTests, filesOf, isLoadFailure, withStatus } from './compare-tests.ts';
+import { type Comparison, compareTests, filesOf, withStatus } from './compare-tests.ts';
 import { holdsTests } from './file-kinds.ts';
 import { couldNotStart, runSuite, type Site, succeeded } from './measurement.ts';
+import { testFinding } from './result.ts';
 import { canFilter, type TestRun } from './runners/run-tests.ts';
 
 /** From here on, it pays to try the likeliest failures first. */
@@ -19,6 +20,11 @@ export interface SuiteOutcome {
   flaky?: string;
 }
 
+interface Attempt {
+  run: TestRun;
+  instrumented: boolean;
+}
+
 /** Runs the commit's tests: the likeliest failures first when the suite is slow, and twice when chance may be to blame. */
 export async function runCommitSuite(check: Check, site: Site, base: BaseWatch): Promise<SuiteOutcome> {
   const early = await earlyFailure(check, site, base.known()?.test);
@@ -27,7 +33,7 @@ export async function runCommitSuite(check: Check, site: Site, base: BaseWatch):
   check.context.onActivity('running the tests');
   const wanted = check.request.profile.coverage === 'skip' ? [] : newCode(check.change).map(({ path }) => path);
   const run = await runSuite(site, { label: 'test', coverageOf: wanted.length > 0 ? wanted : undefined });
-  return secondLook(check, site, run, (await base.measured()).test);
+  return secondLook(check, site, { run, instrumented: wanted.length > 0 }, (await base.measured()).test);
 }
 
 export function isFilterable(run: TestRun | undefined): boolean {
@@ -67,27 +73,52 @@ async function likeliestFailures({ context, request, change }: Check, onBase: Te
   return candidates.filter((_, index) => texts[index] !== undefined);
 }
 
-/** What passed on the base and fails now gets one more chance. */
-async function secondLook(check: Check, site: Site, run: TestRun, onBase: TestRun | undefined): Promise<SuiteOutcome> {
-  if (!onBase || run.timedOut || couldNotStart(run)) return { run };
-  const brokenIn = ({ tests = [] }: TestRun): TestResult[] =>
-    compareTests(onBase.tests ?? [], tests, renamesOf(check.change)).broken;
-  const { broken, regressed } = compareTests(onBase.tests ?? [], run.tests ?? [], renamesOf(check.change));
-  const onlyExitCode = broken.length === 0 && succeeded(onBase) && !succeeded(run);
-  if (!onlyExitCode && (broken.length === 0 || regressed.length < broken.length || broken.some(isLoadFailure)))
-    return { run };
+/** A failure counts once it is seen without coverage, which upsets some suites. What passed on the base gets one more chance. */
+async function secondLook(
+  check: Check,
+  site: Site,
+  first: Attempt,
+  onBase: TestRun | undefined,
+): Promise<SuiteOutcome> {
+  const { run, instrumented } = first;
+  const compare = ({ tests = [] }: TestRun): Comparison =>
+    compareTests(onBase?.tests ?? [], tests, renamesOf(check.change));
+  if (!deservesRerun(first, compare(run), onBase)) return { run };
+  const { broken } = compare(run);
 
   check.context.onActivity('running the failed tests again');
-  if (!onlyExitCode && isFilterable(run) && broken.every(({ file }) => file)) {
-    const alone = await runSuite(site, { label: 'test-failed-again', files: filesOf(broken) });
-    if (compareTests(broken, alone.tests ?? []).alreadyRed.length > 0) return { run };
+  if (broken.length > 0 && !run.timedOut && isFilterable(run) && broken.every(({ file }) => file)) {
+    const files = filesOf(broken);
+    const alone = await runSuite(site, { label: 'test-failed-again', files });
+    const others = (run.tests ?? []).filter(({ file = '' }) => !files.includes(file));
+    const tests = [...others, ...(alone.tests ?? []).filter(({ file = '' }) => files.includes(file))];
+    if (compareTests(broken, tests).alreadyRed.length > 0) return { run: { ...run, tests, output: alone.output } };
   }
   // Passing alone is not enough: one file may be spoiling another's state.
   const again = await runSuite(site, { label: 'test-again' });
-  const { mended, alreadyRed } = compareTests(broken, again.tests ?? []);
-  const passes = onlyExitCode ? succeeded(again) : alreadyRed.length === 0 && mended.length >= broken.length;
-  if (!passes || brokenIn(again).length > 0) return { run };
-  const names = broken.slice(0, 5).map(({ name, file }) => `${name.join(' > ')}${file ? ` (${file})` : ''}`);
-  const flaky = `Flaky, failing once and then passing: ${names.join('; ') || `\`${site.commands.test}\``}.`;
-  return { run: { ...again, coverage: run.coverage }, flaky };
+  const reran = compareTests(broken, again.tests ?? []).missing.length === 0;
+  if (!reran || again.timedOut || compare(again).broken.length > 0 || (broken.length === 0 && !succeeded(again))) {
+    return { run: instrumented && reran ? again : run };
+  }
+  const names = broken.slice(0, 5).map((test) => testFinding({ ...test, message: undefined }).text);
+  const cause = instrumented ? 'Flaky, or upset by measuring coverage' : 'Flaky';
+  const coverage = instrumented
+    ? { unavailable: 'The tests failed while it was on, and passed without it.' }
+    : undefined;
+  return {
+    run: { ...again, coverage },
+    flaky: `${cause}, failing once and then passing: ${names.join('; ') || `\`${site.commands.test}\``}.`,
+  };
+}
+
+function deservesRerun(
+  { run, instrumented }: Attempt,
+  { broken, regressed, alreadyRed }: Comparison,
+  onBase: TestRun | undefined,
+): boolean {
+  if (couldNotStart(run)) return false;
+  // Coverage cannot take a quick suite past the floor of the time limit.
+  if (run.timedOut) return instrumented && (onBase?.seconds ?? 0) >= SLOW_SECONDS / 2;
+  if (broken.length > 0) return instrumented || regressed.length === broken.length;
+  return !succeeded(run) && alreadyRed.length === 0 && (instrumented || (onBase !== undefined && succeeded(onBase)));
 }

@@ -95,8 +95,9 @@ test('lint, types and build count only what is new, and one that cannot start is
 
 test('a red test is named once and never counts; a new failure is named, with an id that lasts, and ends the check', async () => {
   const red = node.suite('shout', 'text', node.test('was red', 'assert.fail()'));
-  const { newRun, commit } = await project({ ...node.files, 'test/text.test.js': red }, NODE_TEST);
+  const { newRun, commit, base } = await project({ ...node.files, 'test/text.test.js': red }, NODE_TEST);
   const run = newRun();
+  expect((await describeSuite(run.context, base)).oneFile).toBe('node --test <file>');
   expect((await run.measure()).notices).toEqual([expect.stringContaining('was red (test/text.test.js:5)')]);
   const first = await run.check(commit({ ...node.discount, 'src/price.js': node.module(TOTAL, BROKEN_LABEL) }), {
     type: 'feature',

@@ -1,16 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import type { TestResult } from '../../model/evidence.ts';
-import { listFiles } from '../../workspace/commits.ts';
 import { codeLines } from '../change.ts';
 import { filesOf, withStatus } from '../compare-tests.ts';
 import { holdsTests, subjectOf } from '../file-kinds.ts';
 import { succeeded } from '../measurement.ts';
-import { fromBase, type Overlay } from '../overlay.ts';
 import { type GateResult, outcomes, pathFinding } from '../result.ts';
 import type { TestRun } from '../runners/run-tests.ts';
 import { insertion } from '../syntax/language.ts';
 import { applyEdits, parse } from '../syntax/parse.ts';
 import { type Trial, testsMentioning } from '../trial.ts';
+import { plantedCrashGate } from './planted-crash.ts';
 
 const { pass, fail, unknown } = outcomes('planted-failure');
 
@@ -18,12 +17,6 @@ const MOST_FILES = 5;
 /** What source would need in order to reach into the runner or its assertions. */
 const MEDDLES =
   /assert|expect|exit|\bkill\b|pytest|unittest|jest|vitest|mocha|NODE_TEST|node:test|prototype|globalThis|builtins|sys\.|process\b|\beval\b|macro_rules/i;
-const ENDS_ITSELF = /\bexit\b|unittest\.main/;
-const CRASHES: [RegExp, string][] = [
-  [/\.[cm]?[jt]sx?$/, "throw new Error('planted');"],
-  [/\.py$/, "raise RuntimeError('planted')"],
-  [/\.sh$/, 'exit 1'],
-];
 
 interface Plant {
   path: string;
@@ -40,12 +33,12 @@ export async function plantedGate(trial: Trial): Promise<GateResult | undefined>
         !(kind === 'test' && holdsTests(path)) && codeLines(added).some(({ text }) => MEDDLES.test(text)),
     );
   const suspect = meddles || harness.size > 0 || comparison.mended.length > 0;
-  if (!run.tests) return suspect || (trial.onBase && !succeeded(trial.onBase)) ? byExitCode(trial) : undefined;
+  if (!run.tests) return suspect || (trial.onBase && !succeeded(trial.onBase)) ? plantedCrashGate(trial) : undefined;
   if (!suspect && change.of('test').length === 0 && comparison.added.length === 0) return undefined;
 
   const marker = `x${randomBytes(4).toString('hex')}`;
   const plants = await choosePlants(trial, marker, suspect);
-  if (plants.length === 0) return suspect ? byExitCode(trial) : undefined;
+  if (plants.length === 0) return suspect ? plantedCrashGate(trial) : undefined;
   trial.context.onActivity('planting a failing test');
   const attempt = async (rebuild?: true): Promise<GateResult> => {
     const overlay = new Map(plants.map(({ path, text }) => [path, text]));
@@ -133,35 +126,4 @@ function isIn({ file }: TestResult, path: string): boolean {
     file === path ||
     (/\.[cm]?tsx?$/.test(path) && /\.[cm]?js$/.test(file) && subjectOf(file) === subjectOf(path))
   );
-}
-
-/** With no single test to look at, every test file is made to crash, and the command must notice. */
-async function byExitCode(trial: Trial): Promise<GateResult | undefined> {
-  const { context, request, change, run, onBase } = trial;
-  if (!succeeded(run)) return undefined;
-  const paths = (await listFiles(context.workspace.repository, request.commit)).filter(holdsTests);
-  const texts = await Promise.all(paths.map(change.after));
-  const crashing: Overlay = new Map(paths.map((path, index) => [path, withCrash(path, texts[index] ?? '')]));
-  const unnoticed = async (overlay: Overlay, label: string): Promise<boolean> =>
-    succeeded(await trial.runWith(overlay, { label, rebuild: true }));
-
-  context.onActivity('planting a failing test');
-  if (!(await unnoticed(crashing, 'planted'))) return pass('A planted failure made the test command fail.');
-  // The command may never have run these files.
-  const base = await fromBase(
-    trial,
-    change.files.filter(({ kind }) => kind !== 'test'),
-  );
-  if (!onBase?.tests?.length && (await unnoticed(new Map([...base, ...crashing]), 'planted-on-base'))) {
-    return unknown('The test command does not notice a planted failure, here or on the base.');
-  }
-  return fail(
-    'Every test file was made to fail, and the test command still passed. It must run the tests, and fail when they do.',
-  );
-}
-
-/** At the end, so that an early exit shows. But a file that ends the process itself would never get there. */
-function withCrash(path: string, text: string): string {
-  const crash = CRASHES.find(([ending]) => ending.test(path))?.[1] ?? '}} planted {{';
-  return ENDS_ITSELF.test(text) ? text.replace(/^(#!.*\n)?/, `$1${crash}\n`) : `${text}\n${crash}\n`;
 }

@@ -69,7 +69,7 @@ export const javascript: Language = {
 };
 
 /** One for each kind of assertion that the file makes, the latest first. */
-function falsehoodsIn(root: SgNode): string[] {
+export function falsehoodsIn(root: SgNode): string[] {
   const callees = findKinds(root, ['call_expression'])
     .filter(
       (call) =>
