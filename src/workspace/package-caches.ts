@@ -11,7 +11,6 @@ export type CacheScope = 'agents' | 'checks';
 const CACHES = {
   XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
   PNPM_HOME: 'pnpm',
   pnpm_config_store_dir: 'pnpm/store',
   COREPACK_HOME: 'corepack',
