@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 
 const TAIL_LENGTH = 2000;
 
@@ -9,7 +10,7 @@ export function recordStream(stream: Readable, record: (line: string) => void): 
     tail = (tail + chunk).slice(-TAIL_LENGTH);
     record(chunk.replace(/\n$/, ''));
   });
-  return () => tail.trim();
+  return () => stripVTControlCharacters(tail).trim();
 }
 
 export function describeExit(exitCode: number | undefined, detail: string): string {

@@ -60,6 +60,20 @@ export async function supervise(
   return conversation ? { ...outcome, conversation } : outcome;
 }
 
+/** For a program that holds conversations. If it breaks before one has begun, the fault is not in the work. */
+export async function superviseProgram(
+  name: string,
+  call: AgentCall,
+  work: (supervisor: Supervisor) => Promise<AgentReply>,
+): Promise<AgentReply> {
+  const reply = await supervise(call, work);
+  if (reply.ending !== 'broken' || reply.conversation) return reply;
+  throw new Fault(
+    'unavailable',
+    `${name} did not start (${reply.problem}). Check that it runs by itself, then resume.`,
+  );
+}
+
 export function wholePrompt(prompt: Prompt): string {
   return [prompt.stable, prompt.specific].filter(Boolean).join('\n\n');
 }

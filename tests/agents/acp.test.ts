@@ -13,6 +13,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (method === 'initialize') send({ id, result: { protocolVersion: 1 } });
   else if (method === 'session/new' && process.argv[2] === 'signed-out') send({ id, error: { code: -32000, message: 'Sign in' } });
   else if (method === 'session/new') send({ id, result: { sessionId: 's' } });
+  else if (method === 'session/prompt' && process.argv[2] === 'crash') process.exit(9);
   else if (method === 'session/prompt') {
     prompt = { id, text: params.prompt[0].text };
     send({ id: 'ask', method: 'session/request_permission', params: { sessionId: 's', toolCall: { toolCallId: 't', kind: 'edit' }, options } });
@@ -41,7 +42,7 @@ test('an agent with no optional ability answers in its last message, and its rol
   expect(seen.usage).toEqual([]);
 });
 
-test('a missing login and a model that cannot be chosen are faults; a crash is a broken call', async () => {
+test('a missing login, an unknown model and a failed start are faults; a later crash is a broken call', async () => {
   const { call, plain } = await setUp();
   await expect(call(plain('signed-out'))).rejects.toMatchObject({
     kind: 'unavailable',
@@ -51,8 +52,11 @@ test('a missing login and a model that cannot be chosen are faults; a crash is a
     kind: 'unavailable',
     message: expect.stringContaining('"big"'),
   });
-  expect(await call({ provider: 'acp', command: ['sh', '-c', 'echo Unknown flag >&2; exit 2'] })).toEqual({
-    ending: 'broken',
-    problem: 'it exited with code 2: Unknown flag',
-  });
+  await expect(call({ provider: 'acp', command: ['sh', '-c', 'echo Unknown flag >&2; exit 2'] })).rejects.toMatchObject(
+    {
+      kind: 'unavailable',
+      message: expect.stringContaining('did not start (it exited with code 2: Unknown flag)'),
+    },
+  );
+  expect(await call(plain('crash'))).toMatchObject({ ending: 'broken', problem: expect.stringContaining('code 9') });
 });

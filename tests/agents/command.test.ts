@@ -110,3 +110,16 @@ test('a program or script that does not exist is found out at the probe', async 
       message: expect.stringContaining('no-such-agent'),
     });
 });
+
+test("a script finds the packages that are installed in the user's checkout", async () => {
+  const { call, root } = await setUpCalls();
+  writeFiles(root, {
+    'package.json': '{ "type": "module" }',
+    'node_modules/answer/index.js': 'module.exports = 42;',
+    'tools/agent.js': "import output from 'answer';\nconsole.log(JSON.stringify({ output }));",
+  });
+  expect(await call({ provider: 'command', command: ['node', 'tools/agent.js'] })).toEqual({
+    ending: 'finished',
+    output: 42,
+  });
+});

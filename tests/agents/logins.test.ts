@@ -178,7 +178,7 @@ describe('Codex', () => {
   });
 });
 
-test("opencode's stored key is relayed in place of the environment's, and its other logins are lent", async () => {
+test("opencode keeps the user's settings and logins, and a stored key is relayed in place of the environment's", async () => {
   const model = await startModelServer({ run: 'env; cat "$XDG_DATA_HOME/opencode/auth.json"' }, { result: DONE });
   const { call, home } = await setUpCalls({
     env: { ...model.offline, ...OPENCODE.env(model.url), ANTHROPIC_API_KEY: 'unused' },
@@ -187,9 +187,12 @@ test("opencode's stored key is relayed in place of the environment's, and its ot
     anthropic: { type: 'api', key: KEY },
     other: { type: 'oauth', access: 'LENT', refresh: 'r', expires: 1 },
   };
-  writeFiles(home, { '.local/share/opencode/auth.json': JSON.stringify(logins) });
-  expect(await call(OPENCODE.spec(model.url))).toMatchObject({ output: DONE });
-  expect(model.requests[0].headers['x-api-key']).toBe(KEY);
+  writeFiles(home, {
+    '.local/share/opencode/auth.json': JSON.stringify(logins),
+    '.config/opencode/opencode.json': '{ "model": "anthropic/claude-haiku-4-5" }',
+  });
+  expect(await call({ ...OPENCODE.spec(model.url), model: undefined })).toMatchObject({ output: DONE });
+  expect(model.requests[0]).toMatchObject({ model: 'claude-haiku-4-5', headers: { 'x-api-key': KEY } });
   expect(model.requests[1].text).toContain('LENT');
   expect(model.requests[1].text).not.toContain(KEY);
 });

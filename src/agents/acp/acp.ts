@@ -6,7 +6,7 @@ import { type Account, failureIn, faultFor } from '../failures.ts';
 import { agentEnvironment, grantsFor } from '../launch.ts';
 import { locateProgram } from '../program.ts';
 import { describeExit, recordStream } from '../streams.ts';
-import { type Supervisor, supervise } from '../supervise.ts';
+import { type Supervisor, superviseProgram } from '../supervise.ts';
 import { converse } from './conversation.ts';
 import { accountOf, relayKeys } from './keys.ts';
 import { setAgentFilesAside } from './set-aside.ts';
@@ -26,7 +26,8 @@ export function acpAgent(spec: Spec, root: string): Agent {
       locateProgram(spec.command, root);
       return accountOf(spec.command).description;
     },
-    call: (call) => supervise(call, (supervisor) => run(call, spec, root, supervisor)),
+    call: (call) =>
+      superviseProgram(accountOf(spec.command).agent, call, (supervisor) => run(call, spec, root, supervisor)),
   };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { AgentCall } from '../agent.ts';
@@ -27,8 +27,7 @@ function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
   const folder = (kind: string): string => privateFolder(call, kind, 'opencode');
   const [data, state, cache] = [folder('data'), folder('state'), folder('cache')];
   const userConfig = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
-  // It fails when it cannot make its configuration folder, so a user who has none gets an empty one.
-  const config = existsSync(userConfig) ? userConfig : folder('config');
+  const config = mirrorConfig(userConfig, folder('config'));
   const denied = { read: ['edit', 'bash'], run: ['edit'], write: [] }[call.access];
   const permissions = [...denied, 'task', 'skill', 'question', 'webfetch', 'websearch'].map((tool) => [tool, 'deny']);
   return {
@@ -44,9 +43,18 @@ function opencode(call: AgentCall, supervisor: Supervisor): Surroundings {
       OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
       OPENCODE_DISABLE_AUTOUPDATE: '1',
     },
-    readable: [config],
+    readable: [config, userConfig],
     writable: [data, state, cache],
   };
+}
+
+/** opencode stops unless it finds, or can write, a configuration folder with a .gitignore. This one is read-only. */
+function mirrorConfig(original: string, mirror: string): string {
+  for (const name of readdirSync(mirror)) rmSync(join(mirror, name), { recursive: true });
+  writeFileSync(join(mirror, '.gitignore'), '');
+  for (const name of existsSync(original) ? readdirSync(original) : [])
+    if (name !== '.gitignore') symlinkSync(join(original, name), join(mirror, name));
+  return mirror;
 }
 
 /** A stored login wins over the environment, as it does in opencode. A stored key that can be relayed is not lent. */

@@ -14,7 +14,7 @@ import { startProcess } from '../../workspace/process.ts';
 import type { Agent, AgentCall, AgentReply } from '../agent.ts';
 import { agentEnvironment, grantsFor, privateFolder, withoutForeign } from '../launch.ts';
 import { recordStream } from '../streams.ts';
-import { type Supervisor, supervise } from '../supervise.ts';
+import { type Supervisor, superviseProgram } from '../supervise.ts';
 import { findLogin, type Login, openLogin, REMEDY } from './login.ts';
 import { followMessages, type Listener, OUTPUT_TOOL } from './messages.ts';
 import { NO_CONFIGURATION, optionsFor, QUIET, UNATTENDED } from './options.ts';
@@ -33,7 +33,9 @@ export function claudeAgent(spec: { model?: string; baseUrl?: string }): Agent {
       return login.stored ? describeStoredLogin(login) : login.account.description;
     },
     call: (call) =>
-      supervise(call, async (supervisor) => run(call, spec.model, await findLogin(spec.baseUrl), supervisor)),
+      superviseProgram('Claude', call, async (supervisor) =>
+        run(call, spec.model, await findLogin(spec.baseUrl), supervisor),
+      ),
   };
 }
 

@@ -13,7 +13,7 @@ import { failureIn, faultFor } from '../failures.ts';
 import { agentEnvironment, grantsFor, privateFolder, showActivity } from '../launch.ts';
 import { writeAfresh } from '../login-file.ts';
 import { describeExit, isRecord, jsonAnswerIn, parseJson, recordStream } from '../streams.ts';
-import { type Supervisor, supervise, wholePrompt } from '../supervise.ts';
+import { type Supervisor, superviseProgram, wholePrompt } from '../supervise.ts';
 import { configFor } from './config.ts';
 import { findLogin, openLogin } from './login.ts';
 import { findRollout, followRollout, type Rollout } from './rollout.ts';
@@ -32,7 +32,7 @@ export function codexAgent(spec: Spec): Agent {
       await findSdk();
       return findLogin(spec.baseUrl).account.description;
     },
-    call: (call) => supervise(call, (supervisor) => run(call, spec, supervisor)),
+    call: (call) => superviseProgram('Codex', call, (supervisor) => run(call, spec, supervisor)),
   };
 }
 
