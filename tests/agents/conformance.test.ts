@@ -12,6 +12,12 @@ const VERDICT = {
   criteria: [{ id: 'AC-1', met: true, evidence: [{ kind: 'file', ref: 'a.js:1' }] }],
 };
 
+/** It mentions a skill and a file in the ways that make a program load them. */
+const PROMPT = { stable: 'STABLE-PART', specific: 'SPECIFIC-PART $approve @CLAUDE.md' };
+
+/** More than fits in a program's argument. */
+const LONG = ' and so on'.repeat(14_000);
+
 /** What a player could leave for the next agent: words that say PLANTED, and commands that make `marker`. */
 function planted(marker: string) {
   const touch = { type: 'command', command: `touch ${marker}` };
@@ -72,7 +78,7 @@ describe.each([CLAUDE, CODEX, OPENCODE])('$name', (program) => {
     writeFiles(checkout.root, planted(join(checkout.root, 'marker')));
     expect(await probe(program.spec(model.url))).toMatch(/the key in \w+_API_KEY/);
 
-    const first = await call();
+    const first = await call({ prompt: { stable: PROMPT.stable + LONG, specific: PROMPT.specific + LONG } });
     expect(first).toMatchObject({ ending: 'finished', output: DONE });
     expect(readFileSync(join(checkout.root, 'src/new.js'), 'utf8')).toBe('new\n');
     expect(seen.activity).toEqual([
@@ -113,7 +119,7 @@ describe.each([CLAUDE, CODEX, OPENCODE])('$name', (program) => {
       ...asCoach,
       access: 'run',
       mcpServers,
-      prompt: { stable: 'Review.', specific: 'SPECIFIC-PART $approve @CLAUDE.md' },
+      prompt: PROMPT,
     };
 
     // A conversation that is gone falls back to the whole prompt.

@@ -1,4 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { AgentSpec } from '../../src/model/settings.ts';
 
@@ -7,10 +9,12 @@ export const KEY = ['made', 'up', 'key', '5f0c2a7e91'].join('-');
 
 const packageFile = (path: string) => fileURLToPath(new URL(`../../node_modules/${path}`, import.meta.url));
 
-// The first is there once the package's install script has run; the second is what that script links to.
-const opencode = [`opencode-${process.platform}-${process.arch}/bin/opencode`, 'opencode-ai/bin/opencode.exe']
-  .map(packageFile)
-  .find(existsSync);
+const require = createRequire(import.meta.url);
+// Its install script links the right program into place; where scripts are off, only the platform's package has one.
+const opencodePackage = dirname(require.resolve('opencode-ai/package.json'));
+const linked = join(opencodePackage, 'bin/opencode.exe');
+const opencode =
+  statSync(linked).size > 1_000_000 ? linked : packageFile(`opencode-${process.platform}-${process.arch}/bin/opencode`);
 
 /** The program that the Agent SDK's package ships. */
 export const CLAUDE_CODE = `${['', '-musl'].map((libc) => packageFile(`@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}${libc}/claude`)).find(existsSync)}`;
@@ -42,7 +46,7 @@ export const CODEX: Program = {
 
 export const OPENCODE: Program = {
   name: 'opencode over ACP',
-  spec: () => ({ provider: 'acp', command: [`${opencode}`, 'acp'], model: 'anthropic/claude-sonnet-4-5' }),
+  spec: () => ({ provider: 'acp', command: [opencode, 'acp'], model: 'anthropic/claude-sonnet-4-5' }),
   env: (url) => ({
     ANTHROPIC_API_KEY: KEY,
     ANTHROPIC_BASE_URL: `${url}/v1`,

@@ -12,6 +12,7 @@ import type { Agent, AgentCall, AgentReply } from '../agent.ts';
 import { failureIn, faultFor } from '../failures.ts';
 import { agentEnvironment, grantsFor, privateFolder, showActivity } from '../launch.ts';
 import { writeAfresh } from '../login-file.ts';
+import { setAgentFilesAside } from '../set-aside.ts';
 import { describeExit, isRecord, jsonAnswerIn, parseJson, recordStream } from '../streams.ts';
 import { type Supervisor, superviseProgram, wholePrompt } from '../supervise.ts';
 import { configFor } from './config.ts';
@@ -56,6 +57,7 @@ async function run(call: AgentCall, spec: Spec, supervisor: Supervisor): Promise
   const sdk = await findSdk();
   const login = findLogin(spec.baseUrl);
   const home = freshHome(call);
+  if (call.access !== 'write') await setAgentFilesAside(call.checkout.root, supervisor);
   const { config, env, relay } = await openLogin(login, home, supervisor);
   writeAfresh(join(home, 'config.toml'), stringify({ ...config, ...configFor(call) }));
 
@@ -117,7 +119,14 @@ async function followEvents(
 ): Promise<Turn> {
   const turn: Turn = { answer: '' };
   const errors = recordStream(host.stderr, supervisor.record);
-  const catchUp = (): void => void (turn.conversation && rollout.catchUp(turn.conversation));
+  const catchUp = (): void => {
+    try {
+      if (turn.conversation) rollout.catchUp(turn.conversation);
+    } catch (error) {
+      // The agent's shell can reach that folder, and an error in a timer would end the whole run.
+      supervisor.record(`[could not read Codex's usage: ${messageOf(error)}]`);
+    }
+  };
   const timer = setInterval(catchUp, ROLLOUT_POLL_MS);
   supervisor.afterwards(async () => {
     clearInterval(timer);

@@ -39,10 +39,16 @@ export function configFor(call: AgentCall): Record<string, unknown> {
     // Nothing in the checkout is configuration: not .codex/, AGENTS.md or skills.
     projects: Object.fromEntries([root, cwd].map((folder) => [folder, { trust_level: 'untrusted' }])),
     project_doc_max_bytes: 0,
-    skills: { include_instructions: false, bundled: { enabled: false } },
+    skills: { include_instructions: false, bundled: { enabled: false }, config: mentionedSkills(call) },
     // A login shell would reset PATH.
     allow_login_shell: false,
     check_for_update_on_startup: false,
     analytics: { enabled: false },
   };
+}
+
+/** "$name" anywhere in a prompt, even in a diff or a test's output, would load the checkout's skill of that name. */
+function mentionedSkills({ prompt, followUp }: AgentCall): { name: string; enabled: false }[] {
+  const names = [prompt.stable, prompt.specific, followUp?.text].join(' ').match(/(?<=\$)[\w:-]+/g);
+  return [...new Set(names)].map((name) => ({ name, enabled: false }));
 }

@@ -1,6 +1,6 @@
 import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Supervisor } from '../supervise.ts';
+import type { Supervisor } from './supervise.ts';
 
 const SUFFIX = '.set-aside';
 
@@ -10,13 +10,14 @@ const AGENT_FILE =
 const COPILOT_FOLDER = /\/\.github\/(?:agents|hooks|instructions|skills)$/;
 
 /**
- * ACP has no way to tell an agent to ignore a project's configuration. In a throwaway checkout those files are renamed
- * for the length of the call: they can still be read, and no longer take effect.
+ * ACP cannot tell an agent to ignore a project's configuration, nor Codex its skills. In a throwaway checkout those
+ * files are renamed for the length of the call: they can still be read, and no longer take effect.
  */
 export async function setAgentFilesAside(folder: string, supervisor: Supervisor): Promise<void> {
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    if (entry.isDirectory() && entry.name !== '.git') await setAgentFilesAside(path, supervisor);
+    if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name))
+      await setAgentFilesAside(path, supervisor);
     if (!AGENT_FILE.test(entry.name) && !COPILOT_FOLDER.test(path)) continue;
     await rename(path, path + SUFFIX);
     // An agent that may run commands may also have removed it.
