@@ -7,7 +7,7 @@ import { outcomeOf, type RunState } from '../model/state.ts';
 import { count, oneLine } from '../model/text.ts';
 import { featureView } from './feature-view.ts';
 import type { KindView, LogLine } from './kind-view.ts';
-import { MARKS, paint, plain } from './style.ts';
+import { MARKS, paint, plain, section } from './style.ts';
 import { resumeCommand, shellWord } from './words.ts';
 
 export const buildView: KindView = { resultItems, closing, nextCommands, logLine, waitingFor };
@@ -70,7 +70,7 @@ function waitingFor(item: ItemState, state: RunState): string | undefined {
 /** What is missing, how to run what was built, and where the trail is. */
 function closing(state: RunState): string[] {
   if (!buildStateOf(state).plan || state.outcome === 'running') return [];
-  const parts =
+  const parts: Record<string, string[]> =
     state.outcome === 'done'
       ? { 'The spec': [`${trailFolder(state)}/spec.md`] }
       : {
@@ -78,9 +78,7 @@ function closing(state: RunState): string[] {
           'How to run it': runCommands(state),
           'The trail': [trailFolder(state)],
         };
-  return Object.entries(parts)
-    .filter(([, lines]) => lines.length > 0)
-    .flatMap(([heading, lines]) => ['', paint('bold', heading), ...lines.map((text: string) => `  ${plain(text)}`)]);
+  return Object.entries(parts).flatMap(([heading, lines]) => section(heading, lines.map((text) => `  ${plain(text)}`)));
 }
 
 export function missingFrom(state: RunState): string[] {
