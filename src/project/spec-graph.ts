@@ -2,7 +2,7 @@ import { type Line, type Part, section, unmarked } from './spec-outline.ts';
 import { sprintId, type WrittenSprint } from './spec-sprints.ts';
 
 const ENTRY =
-  /^(?:[-+]\s+|\d+\.\s+)?((?:sprint +)?[^\s:：(]+)(?: ?\([^)]*\))?\s*[:：]?\s*(?:(?:deps|dependencies|depends on)\b\s*[:=]?|(?=\[))\s*(.*)$/i;
+  /^(?:[-+]\s+|\d+\.\s+)?((?:sprint +)?\w[^\s:：(]*)(?: ?\([^)]*\))?\s*[:：]?\s*(?:(?:deps|dependencies|depends on)\b\s*[:=]?|(?=\[))\s*(.*)$/i;
 const NOTHING = /^(?:none|nothing|n\/a|[-–—]+)$/i;
 
 export interface Edges {

@@ -1,4 +1,6 @@
-import { parseBlocks, textOf } from './markdown.ts';
+const HEADING = /^ {0,3}(#{1,6})[ \t](.*)$/;
+const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
+const COMMENT = /^ {0,3}<!--[\s\S]*?(?:-->|(?![\s\S]))/gm;
 
 export interface Line {
   number: number;
@@ -13,19 +15,20 @@ export interface Part {
   lines: Line[];
 }
 
-/** Every heading in order, after a part of depth 0 for what comes before the first. */
+/** Every heading in order, after a part of depth 0 for what comes before the first. Comments are passed over. */
 export function outline(markdown: string): Part[] {
-  const lines = markdown.split('\n').map((text, index) => ({ number: index + 1, text }));
-  const headings = parseBlocks(markdown).flatMap((block) => {
-    const line = block.position?.start.line ?? 1;
-    // A rule straight under a paragraph is meant as a rule, though Markdown makes a heading of the two.
-    if (block.type !== 'heading' || block.position?.end.line !== line) return [];
-    return { depth: block.depth, title: textOf(block).trim(), line };
-  });
-  return [{ depth: 0, title: '', line: 0 }, ...headings].map((heading, index) => ({
-    ...heading,
-    lines: lines.slice(heading.line, (headings[index]?.line ?? lines.length + 1) - 1),
-  }));
+  const parts: Part[] = [{ depth: 0, title: '', line: 0, lines: [] }];
+  const visible = markdown.replace(COMMENT, (comment) => comment.replace(/[^\n]/g, ''));
+  let fence: string | undefined;
+  for (const [index, text] of visible.split('\n').entries()) {
+    const [, marks, title] = (!fence && HEADING.exec(text)) || [];
+    if (marks) parts.push({ depth: marks.length, title: (title ?? '').trim(), line: index + 1, lines: [] });
+    else parts.at(-1)?.lines.push({ number: index + 1, text });
+    const [, found, language] = FENCE.exec(text) ?? [];
+    if (!fence) fence = found;
+    else if (found?.startsWith(fence) && !language?.trim()) fence = undefined;
+  }
+  return parts;
 }
 
 /** Each part with such a title, followed by the parts below it. The document's own title opens no section. */

@@ -29,7 +29,7 @@ test('bad input is refused before there is a repository, and a missing browser b
 test('a plan is written, edited and built on an existing project, whose checkout stays as it was', async () => {
   const project = scriptedProject({
     files: SMALL_PROJECT,
-    script({ purpose, item }, { done, feedback }) {
+    script: ({ purpose, item }, { done, feedback }) => {
       const sprints = ['Subtracts', 'Multiplies'].map((text) => ({ id: 'x', title: text, goal: '', criteria: [{ text }] }));
       const commands = { test: 'true', start: 'no-such-program' };
       if (purpose === 'spec') return { output: { name: 'Sums', type: 'backend', overview: '', commands, sprints } };
@@ -71,7 +71,7 @@ test('an app that does not start costs no coach call, and a flow that proves not
     files: { 'spec.md': spec, '.gitignore': 'mine/\n', 'mine/diary.txt': 'Mine.', '.env': 'KEY=1\n' },
     config: { commands: { start: 'exit 9' } },
     data: { versions: [{ ...SERVER, 'routes/notes.js': "throw new Error('No database');" }, stored('notes')], flow: apiFlow('notes') },
-    script({ role, turn, criteria }, { data, done, approve, nth }) {
+    script: ({ role, turn, criteria }, { data, done, approve, nth }) => {
       if (role === 'player') return done(data.versions[turn - 1]);
       const flows = [[], [{ ...data.flow, check: 'expect(1).toBe(1)' }], [data.flow]][nth - 1];
       return approve({ flows, criteria: criteria.map(({ id }) => ({ id, met: id !== 'AC-2' })) });
@@ -94,7 +94,7 @@ test('a stall splits a sprint, what cannot be split is escalated, and an edited 
   const spec = specOf('BACKEND', 'SPRINT', { B1: ['Easy', 'Impossible'], B2: ['Needs B1'], B3: ['Rising'] }, { B1: '', B2: 'B1', B3: '' });
   const project = newFolder({
     files: { 'spec.md': spec, 'lib.js': '' },
-    script({ role, purpose, item, turn, criteria, dimensions }, { done, approve }) {
+    script: ({ role, purpose, item, turn, criteria, dimensions }, { done, approve }) => {
       if (role === 'player') return done({ [`${item}.js`]: `// ${turn}\n` });
       if (purpose === 'contract') return approve();
       const scores = dimensions.map(({ name }) => ({ name, value: item === 'B3' ? 3 + turn : 8 }));
@@ -149,7 +149,7 @@ test('a corrective sprint has three turns, and a file of the person is never ove
   const project = newFolder({
     files: { 'spec.md': specOf('BACKEND', 'SPRINT-TEAM', { B1: ['a (P1)'], B2: ['b (P1)'] }, { B1: '', B2: '' }), ...SERVER },
     config: QUICK_START,
-    script({ role, item, turn }, { done }) {
+    script: ({ role, item, turn }, { done }) => {
       const clash = "if (globalThis.db) throw new Error('Opened twice');\nglobalThis.db = 1;\n";
       if (role === 'player') return done(item.endsWith('fix') ? { 'tries.js': `// ${turn}` } : { [`routes/${item}.js`]: clash });
     },

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { commandsAt } from '../../workspace/commands.ts';
@@ -7,7 +7,7 @@ import type { ProcessResult } from '../../workspace/process.ts';
 import type { EvidenceContext } from '../check.ts';
 import { succeeded } from '../measurement.ts';
 import { GENEROUS_MS } from '../time-limit.ts';
-import { AppFailure, type Server, startServer } from './server.ts';
+import { AppFailure, appTemp, type Server, startServer } from './server.ts';
 
 /** Running an app writes here, and keeps no data here. */
 const CACHES = new Set(['.git', 'node_modules', '__pycache__', '.venv', 'venv', 'target', '.gradle']);
@@ -34,7 +34,7 @@ export async function withApp<T>(context: AppContext, commit: string, work: (app
     const { dataDir } = await checkout.lease();
     demand(setup, await checkout.setUp(setup, signal));
     if (build) demand(build, await checkout.run(build, { label: 'app-build', signal, timeoutMs: GENEROUS_MS }));
-    const built = stampOf(checkout.root, dataDir);
+    const built = stampOf(checkout.root);
     return work({
       checkout,
       async serve(use) {
@@ -42,8 +42,8 @@ export async function withApp<T>(context: AppContext, commit: string, work: (app
         return use(server).finally(server.stop);
       },
       async forget() {
-        for (const name of readdirSync(dataDir)) rmSync(join(dataDir, name), { recursive: true, force: true });
-        return !workspace.settings.services && stampOf(checkout.root, dataDir) === built;
+        for (const folder of [dataDir, appTemp(checkout)]) renew(folder);
+        return !workspace.settings.services && stampOf(checkout.root) === built;
       },
     });
   });
@@ -54,12 +54,18 @@ function demand(command: string | undefined, result: ProcessResult | undefined):
     throw new AppFailure(`\`${command}\` fails, so the app cannot start.`, result.output);
 }
 
+/** The app may have made a link of it, which is removed and not followed. */
+function renew(folder: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+}
+
 /** Changes when any file of the checkout does. */
-function stampOf(folder: string, except: string): string {
+function stampOf(folder: string): string {
   const stamps = readdirSync(folder, { withFileTypes: true }).map((entry) => {
     const path = join(folder, entry.name);
-    if (CACHES.has(entry.name) || path === except) return '';
-    return `${entry.name} ${entry.isDirectory() ? stampOf(path, except) : lstatSync(path).mtimeMs}`;
+    if (CACHES.has(entry.name)) return '';
+    return `${entry.name} ${entry.isDirectory() ? stampOf(path) : lstatSync(path).mtimeMs}`;
   });
   return digest(stamps.filter(Boolean).join('\n'));
 }

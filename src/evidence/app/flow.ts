@@ -30,6 +30,7 @@ export async function runFlow(run: FlowRun): Promise<Outcome> {
     for (const order of orders) {
       const reply = await driver.order(order);
       requests = reply.requests ?? requests;
+      if (await server.hasDied()) return died(when, server);
       if (reply.status) return wentWrong(when, reply, server, checked);
     }
     return undefined;
@@ -63,10 +64,11 @@ async function beforeAct(driver: Driver, open: Order, check: Order): Promise<Out
   return certain ? { status: 'broken', message: `Its check cannot be used. ${message}` } : undefined;
 }
 
+function died(when: string, server: Server): Outcome {
+  return { status: 'failed', message: `The server died ${when}.\n${abridge(server.log().trim(), 1500)}` };
+}
+
 function wentWrong(when: string, { status, message = '' }: Reply, server: Server, checked: boolean): Outcome {
-  if (server.hasExited()) {
-    return { status: 'failed', message: `The server died ${when}.\n${abridge(server.log().trim(), 1500)}` };
-  }
   const said = message.replaceAll(server.url, '');
   return status === 'failed' || checked
     ? { status: 'failed', message: `It fails ${when}: ${said}` }

@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { Fault } from '../../model/fault.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { Excerpt } from '../../workspace/excerpt.ts';
+import { makeFolderInside } from '../../workspace/files.ts';
 import type { EvidenceContext } from '../check.ts';
 
 const HOSTS = ['127.0.0.1', '::1'];
@@ -27,7 +28,7 @@ export interface Server {
   url: string;
   /** What it has printed so far. */
   log(): string;
-  hasExited(): boolean;
+  hasDied(): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -38,7 +39,7 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
   if (await listener(port)) {
     throw new Fault('environment', `Another program has taken port ${port}, which was free. Resume to get a new one.`);
   }
-  const env = { PORT: String(port), DATA_DIR: dataDir, HOST: '127.0.0.1', BROWSER: 'none' };
+  const env = { PORT: String(port), DATA_DIR: dataDir, TMPDIR: appTemp(checkout), HOST: '127.0.0.1', BROWSER: 'none' };
   const running = checkout.start(['/bin/sh', '-c', command], { env, signal });
   const printed = new Excerpt();
   let silentMs = 0;
@@ -55,6 +56,13 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
   const log = (): string =>
     workspace.redact(stripVTControlCharacters(printed.toString())).replaceAll(`${checkout.root}/`, '');
 
+  async function hasDied(): Promise<boolean> {
+    if (!ending && (await listener(port))) return false;
+    // Its last words say why.
+    await Promise.race([Promise.all(drained), sleep(2000, undefined, { ref: false })]);
+    return true;
+  }
+
   async function stop(): Promise<void> {
     await running.stop();
     await Promise.all(drained);
@@ -69,7 +77,7 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
     if (silentMs > PATIENCE_MS.silent || waited > PATIENCE_MS.most) break;
     const url = await listener(port);
     const answer = url && (await ask(url));
-    if (answer === 'answered' && url && !ending) return { url, log, hasExited: () => ending !== undefined, stop };
+    if (answer === 'answered' && url && !ending) return { url, log, hasDied, stop };
     if (answer === 'silent') [waited, silentMs] = [waited + ANSWER_MS, silentMs + ANSWER_MS];
     await sleep(POLL_MS);
   }
@@ -77,6 +85,11 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
   await stop();
   signal.throwIfAborted();
   throw new AppFailure(`\`${command}\` ${problem}. It must keep running, and serve HTTP on the port in PORT.`, log());
+}
+
+/** Apart from the checkout's, so that it can be emptied while the browser runs. */
+export function appTemp({ temp }: Checkout): string {
+  return makeFolderInside(temp, 'app');
 }
 
 /** The URL of whatever listens on this port of loopback. */
