@@ -30,6 +30,15 @@ const DOINGS: Record<string, string> = {
   openBranch: 'opening the branch',
   smoke: 'running the smoke gate',
   join: 'merging',
+  survey: 'planning the loop',
+  rethink: 'looking for more experiments',
+  diagnose: 'diagnosing',
+  weigh: 'weighing the hypothesis',
+  calibrate: 'trying the signal',
+  runSignal: 'running the signal',
+  measure: 'measuring',
+  bisect: 'bisecting',
+  checkPaths: 'checking',
 };
 
 export function doing({ step, role, purpose = step }: StepLabel): string {
