@@ -30,7 +30,9 @@ function featureOf({ tasks, widths: [least, most] }, seed) {
   for (let made = 0; made < tasks; ) {
     const width = Math.min(least + Math.floor(chance(seed, 'width', made) * (most - least + 1)), tasks - made);
     const dependencies = waves.at(-1)?.map(({ id }) => id) ?? [];
-    waves.push(Array.from({ length: width }, () => `T${made++}`).map((id) => ({ id, dependencies, turns: turnsOf(seed, id) })));
+    waves.push(
+      Array.from({ length: width }, () => `T${made++}`).map((id) => ({ id, dependencies, turns: turnsOf(seed, id) })),
+    );
   }
   return waves;
 }
@@ -44,11 +46,13 @@ function turnsOf(seed, id) {
 /** Computed, with no overhead and free gates: a wave ends when its last task does, and a task holds its slot throughout. */
 function baselineSeconds(waves) {
   const turn = SECONDS.play + SECONDS.codeReview + SECONDS.review;
-  return sum(waves.map((wave) => {
-    const slots = Array(SLOTS).fill(0);
-    for (const { turns } of wave) slots[slots.indexOf(Math.min(...slots))] += turns * turn;
-    return Math.max(...slots);
-  }));
+  return sum(
+    waves.map((wave) => {
+      const slots = Array(SLOTS).fill(0);
+      for (const { turns } of wave) slots[slots.indexOf(Math.min(...slots))] += turns * turn;
+      return Math.max(...slots);
+    }),
+  );
 }
 
 async function simulated(waves) {
@@ -80,7 +84,8 @@ setTimeout(() => console.log(JSON.stringify({ output, costUsd: 0 })), ms[role] -
 async function measured(waves) {
   const tasks = waves.flat();
   const ms = { player: (SECONDS.play * 1000) / SCALE, coach: (SECONDS.review * 1000) / SCALE };
-  const taskText = (id) => `---\nid: ${id}\ntitle: ${id}\ntask_type: chore\n---\n## Acceptance Criteria\n- It is there\n`;
+  const taskText = (id) =>
+    `---\nid: ${id}\ntitle: ${id}\ntask_type: chore\n---\n## Acceptance Criteria\n- It is there\n`;
   const root = createRepository({
     'script.json': JSON.stringify({ ms, turns: Object.fromEntries(tasks.map(({ id, turns }) => [id, turns])) }),
     'one.test.mjs': "import test from 'node:test';\ntest('runs', () => {});\n",
@@ -88,14 +93,21 @@ async function measured(waves) {
       commands: { test: 'node --test' },
       agents: { default: { command: [process.execPath, join(scratch, 'agent.mjs')] } },
     }),
-    '.guardkit/features/FEAT-1.yaml': JSON.stringify({ tasks: tasks.map(({ id, dependencies }) => ({ id, dependencies })) }),
+    '.guardkit/features/FEAT-1.yaml': JSON.stringify({
+      tasks: tasks.map(({ id, dependencies }) => ({ id, dependencies })),
+    }),
     ...Object.fromEntries(tasks.map(({ id }) => [`tasks/backlog/${id}.md`, taskText(id)])),
   });
   const worktrees = () => readdirSync(join(root, '.guardkit/worktrees')).filter((name) => !name.startsWith('.')).length;
   const flags = ['--no-sandbox', '--json', '--max-turns', MAX_TURNS, '--max-parallel', SLOTS].map(String);
   const started = performance.now();
-  const { stdout } = await promisify(execFile)(process.execPath, [BIN, 'feature', 'FEAT-1', ...flags], { cwd: root, env, maxBuffer: 2 ** 28 });
-  if (JSON.parse(stdout).turns !== sum(tasks.map(({ turns }) => turns))) throw new Error('The run strayed from its script.');
+  const { stdout } = await promisify(execFile)(process.execPath, [BIN, 'feature', 'FEAT-1', ...flags], {
+    cwd: root,
+    env,
+    maxBuffer: 2 ** 28,
+  });
+  if (JSON.parse(stdout).turns !== sum(tasks.map(({ turns }) => turns)))
+    throw new Error('The run strayed from its script.');
   return { seconds: ((performance.now() - started) / 1000) * SCALE, worktrees: worktrees() };
 }
 
@@ -127,7 +139,12 @@ async function scaling(name, tasks, widths) {
   const world = await simulated(waves);
   const { user, system } = process.cpuUsage(before);
   const kilobytes = Math.round((liveHeap() - heap) / 1024 / tasks);
-  return { shape: name, tasks: world.branch.length, 'CPU ms a task': round((user + system) / 1000 / tasks), 'KB a task': kilobytes };
+  return {
+    shape: name,
+    tasks: world.branch.length,
+    'CPU ms a task': round((user + system) / 1000 / tasks),
+    'KB a task': kilobytes,
+  };
 }
 
 function liveHeap() {
@@ -161,7 +178,10 @@ console.table([short[0], long, short[1]]);
 const means = [];
 for (const shape of SHAPES) {
   const features = Array.from({ length: SIMULATED_SEEDS }, (_, seed) => featureOf(shape, seed + 1));
-  means.push({ feature: shape.name, [`times faster over ${SIMULATED_SEEDS} simulated features`]: await simulatedSpeedUp(features) });
+  means.push({
+    feature: shape.name,
+    [`times faster over ${SIMULATED_SEEDS} simulated features`]: await simulatedSpeedUp(features),
+  });
 }
 console.table(means);
 

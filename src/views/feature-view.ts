@@ -58,7 +58,8 @@ function waitingFor({ item, outcome, landed, reason, turns }: ItemState, state: 
 function nextCommands(state: RunState): string[] | undefined {
   const left = [...state.items.values()].filter(({ item, outcome }) => item.file && outcome !== 'approved');
   const failed = left.some(({ outcome }) => outcome !== 'pending' && outcome !== 'skipped');
-  if (left.length === 0 || failed || !['approved', 'blocked'].includes(state.outcome)) return undefined;
+  const waits = state.outcome === 'approved' || (state.outcome === 'blocked' && !failed);
+  if (left.length === 0 || !waits) return undefined;
   const byHand = left.some(({ outcome }) => outcome === 'skipped');
   return [
     ...(byHand ? [plain(`# Commit your part in ${state.worktree}, and set its status to completed. Then:`)] : []),

@@ -1,6 +1,7 @@
 import type { Gate } from '../model/evidence.ts';
 import type { FeatureSteps, SmokeCommand } from '../model/feature.ts';
 import type { Addition, Landing } from '../model/graph.ts';
+import type { Progress } from '../model/graph-progress.ts';
 import { type Item, withBriefing } from '../model/item.ts';
 import { oneLine } from '../model/text.ts';
 import type { GraphRules } from './graph/input.ts';
@@ -18,7 +19,11 @@ export interface Smoke {
  * A gate runs once its wave and all earlier ones have landed. When it fails, a corrective task is added, and every
  * task of a later wave waits for it.
  */
-export function smokeAfterWaves(steps: FeatureSteps, { gates, waves, corrective }: Smoke): GraphRules['afterLanding'] {
+export function smokeAfterWaves(
+  steps: FeatureSteps,
+  { gates, waves, corrective }: Smoke,
+  progress: Progress,
+): GraphRules['afterLanding'] {
   const open = new Map<number, Set<string>>();
   for (const [id, wave] of Object.entries(waves).sort(([, one], [, other]) => one - other))
     open.set(wave, (open.get(wave) ?? new Set()).add(id));
@@ -34,17 +39,34 @@ export function smokeAfterWaves(steps: FeatureSteps, { gates, waves, corrective 
     return finished;
   }
 
-  return async (landing, landings): Promise<Addition[]> => {
-    const finished = finishedWaves(landing);
-    const failures: Failure[] = [];
-    for (const { afterWaves, ...smoke } of gates) {
-      if (!afterWaves.some((wave) => finished.includes(wave))) continue;
-      const gate = await runSmoke(steps, smoke, `smoke/${landing.commit}`, { commit: landing.commit });
+  async function failuresOn(commit: string, commands: SmokeCommand[]): Promise<Failure[]> {
+    const failures = [];
+    for (const smoke of commands) {
+      const gate = await runSmoke(steps, smoke, `smoke/${commit}`, { commit });
       if (gate.status === 'fail') failures.push({ smoke, gate });
     }
+    return failures;
+  }
+
+  return async (landing, landings, head): Promise<Addition[]> => {
+    const finished = finishedWaves(landing);
+    const due = gates.flatMap(({ afterWaves, ...smoke }) =>
+      afterWaves.some((wave) => finished.includes(wave)) ? smoke : [],
+    );
+    const found = await failuresOn(landing.commit, due);
+    const id = `${corrective.id}-${landings.length}`;
+    // Before a resume, the person may have mended it on the branch by hand.
+    const unmended = found.length > 0 && head !== landing.commit && !progress.landed.some(({ item }) => item === id);
+    const failures = unmended
+      ? await failuresOn(
+          head,
+          found.map(({ smoke }) => smoke),
+        )
+      : found;
     if (failures.length === 0) return [];
-    const item = correctiveFor(corrective, landings.length, failures);
-    return [{ item, delays: [...open.values()].flatMap((ids) => [...ids]) }];
+    return [
+      { item: correctiveFor({ ...corrective, id }, failures), delays: [...open.values()].flatMap((ids) => [...ids]) },
+    ];
   };
 }
 
@@ -81,12 +103,10 @@ function runSmoke(
   return steps.smoke({ ...smoke, ...subject, key: `${key}/${JSON.stringify(smoke)}` });
 }
 
-function correctiveFor(template: Item, landings: number, failures: Failure[]): Item {
-  const id = `${template.id}-${landings}`;
+function correctiveFor(template: Item, failures: Failure[]): Item {
   const item: Corrective = {
     ...template,
-    id,
-    worktree: { name: id },
+    worktree: { name: template.id },
     smoke: failures.map(({ smoke }) => smoke),
     criteria: failures.map(({ smoke }, at) => ({
       id: `AC-${at + 1}`,

@@ -29,7 +29,10 @@ export async function runFeature(
     return steps.record({ key: `${item}/ended-${input.resumes}`, milestone });
   };
   for (const id of input.completed) await end(id, 'approved', 'It was already completed.');
-  const result = await runGraph(steps, input, { perform, afterLanding: smokeAfterWaves(steps, input.smoke) });
+  const result = await runGraph(steps, input, {
+    perform,
+    afterLanding: smokeAfterWaves(steps, input.smoke, input.progress),
+  });
   for (const id of dropped(input, result)) await end(id, 'skipped', 'It is no longer needed.');
   return endingOf(input, result);
 }

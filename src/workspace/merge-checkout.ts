@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { Fault } from '../model/fault.ts';
 import { someOf } from '../model/names.ts';
 import { abridge } from '../model/text.ts';
-import { resolveCommit } from './commits.ts';
+import { FALLBACK_IDENTITY, resolveCommit } from './commits.ts';
 import { type Repository, splitEntries, withoutGitContext } from './repository.ts';
 
 export interface CheckoutMerge {
@@ -83,15 +83,25 @@ async function copyIndex(repository: Repository, index: string, tip: string): Pr
 /** What git and the hooks said, if it failed. */
 async function runMerge(repository: Repository, index: string, merge: CheckoutMerge): Promise<string | undefined> {
   const options = ['--no-ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-stat'];
-  const { failed, all } = await execa('git', ['merge', ...options, '-m', merge.message, merge.commit], {
-    cwd: repository.root,
-    env: { ...withoutGitContext(process.env), GIT_INDEX_FILE: index },
-    extendEnv: false,
-    stdin: 'ignore',
-    all: true,
-    reject: false,
-  });
+  const { failed, all } = await execa(
+    'git',
+    [...(await identity(repository)), 'merge', ...options, '-m', merge.message, merge.commit],
+    {
+      cwd: repository.root,
+      env: { ...withoutGitContext(process.env), GIT_INDEX_FILE: index },
+      extendEnv: false,
+      stdin: 'ignore',
+      all: true,
+      reject: false,
+    },
+  );
   return failed ? abridge(all ?? '', 4000) : undefined;
+}
+
+/** Where git knows no name, the merge carries the one that the branch's commits do. */
+async function identity(repository: Repository): Promise<string[]> {
+  if (await repository.git(['var', 'GIT_COMMITTER_IDENT'], { allowExit: [128] })) return [];
+  return Object.entries(FALLBACK_IDENTITY).flatMap(([name, value]) => ['-c', `user.${name}=${value}`]);
 }
 
 /** Only what the merge was to change is touched, and the person had changed none of that. A hook may stage more. */

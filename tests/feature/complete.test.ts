@@ -4,9 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { FEATURE_FILE, featureProject, taskFile } from './project.ts';
 
-function withIdentity(project) {
-  project.git('config', 'user.name', 'Pat');
-  project.git('config', 'user.email', 'pat@example.com');
+function withCheckout(project) {
   return {
     ...project,
     commit(files) {
@@ -22,7 +20,7 @@ function withIdentity(project) {
 }
 
 test('--merge uses the hooks and the signer, leaves staged and dirty files alone, and changes nothing if it fails', async () => {
-  const project = withIdentity(
+  const project = withCheckout(
     featureProject({
       tasks: { A: [], M: { implementation_mode: 'manual' } },
       files: { 'gone.txt': 'old\n', 'notes.txt': 'old\n', '.gitignore': '*.local\n' },
@@ -53,6 +51,8 @@ test('--merge uses the hooks and the signer, leaves staged and dirty files alone
 
   const signer = '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo "signed by Pat"\n';
   project.write({ '.git/hooks/commit-msg': '#!/bin/sh\nprintf "\\nHooked: yes\\n" >> "$1"\n', '../signer': signer });
+  project.git('config', 'user.name', 'Pat');
+  project.git('config', 'user.email', 'pat@example.com');
   project.git('config', 'gpg.program', join(project.folder, 'signer'));
   project.git('config', 'commit.gpgSign', 'true');
   const merged = await complete('--force');
@@ -73,7 +73,7 @@ test('--merge uses the hooks and the signer, leaves staged and dirty files alone
 });
 
 test('a feature that conflicts with its moved target goes to a player on --resume, and then merges', async () => {
-  const project = withIdentity(
+  const project = withCheckout(
     featureProject({
       tasks: { A: [] },
       files: { 'list.txt': 'start\n' },
@@ -103,7 +103,7 @@ test('a feature that conflicts with its moved target goes to a player on --resum
 });
 
 test('a task that fails together with its moved target goes to its player on --resume', async () => {
-  const project = withIdentity(
+  const project = withCheckout(
     featureProject({
       files: { 'tasks/backlog/TASK-1.md': taskFile('TASK-1') },
       config: { commands: { test: 'test ! -e one.txt -o ! -e two.txt' } },

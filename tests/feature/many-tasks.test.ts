@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { nodeTest } from '../support/cli.ts';
+import { commitFiles } from '../support/repository.ts';
 import { FEATURE_FILE, featureProject, outcomes } from './project.ts';
 
 test('a dependent sees its dependency, moves onto its revision, and the branch holds only the work', async () => {
@@ -126,22 +127,19 @@ test('a failed smoke gate adds a task that later waves wait for, and it never tr
   expect(visits).toBe(0);
 });
 
-test('a corrective task has three turns, and goes when the person corrects the gate', async () => {
+test('a corrective task has three turns, and goes when the person mends the branch by hand', async () => {
   const project = featureProject({
     tasks: { A: [] },
-    feature: { smoke_gates: { after_wave: 'all', command: 'true' } },
+    feature: { smoke_gates: { after_wave: 'all', command: 'test -e FEAT-1-SMOKE-1.txt' } },
     script: ({ role, item, turn }, { done, feedback }) => {
       if (role === 'player') return done({ [`${item}.txt`]: `${turn}\n` });
       return item === 'A' ? undefined : feedback(`Not like this (${'abc'[turn - 1]}).`);
     },
   });
-  const smoke = (command) =>
-    project.write({ [FEATURE_FILE]: project.read(FEATURE_FILE).replace(/command: .*/, `command: ${command}`) });
-  smoke('test -e FEAT-1-SMOKE-1.txt');
   const failed = await project.feature('--max-turns', '9');
   expect([failed.code, failed.json.outcome]).toEqual([2, 'max_turns']);
   expect(failed.json.items[1]).toEqual({ id: 'FEAT-1-SMOKE-1', outcome: 'max_turns', turns: 3 });
-  smoke('test -e A.txt');
+  commitFiles(join(project.root, '.guardkit/worktrees/FEAT-1'), { 'FEAT-1-SMOKE-1.txt': 'by hand\n' });
   const mended = await project.feature('--resume');
   expect([mended.code, outcomes(mended)]).toEqual([0, { A: 'approved', 'FEAT-1-SMOKE-1': 'skipped' }]);
 });

@@ -44,10 +44,8 @@ async function restore(scheduler: Scheduler, landed: Landing[]): Promise<void> {
   for (const node of board.values()) enterStage(scheduler, node);
   for (const landing of landed) {
     scheduler.landings.push(landing);
-    await acceptLanding(scheduler, landing);
+    await acceptLanding(scheduler, landing, head);
   }
-  // The person may have added commits of their own since the last landing.
-  scheduler.head = head;
 }
 
 function setAside(scheduler: Scheduler): void {

@@ -29,9 +29,10 @@ export interface GraphRules {
   perform?: Perform;
   /**
    * Runs after each landing, before anything else lands and before dependents hear of it. `landings` ends with this
-   * one. On a resume it is called again for every earlier landing, in order, and must give its additions again.
+   * one. On a resume it is called again for every earlier landing, in order, and must give its additions again;
+   * only then can the branch's `head` be past the landing.
    */
-  afterLanding?(landing: Landing, landings: Landing[]): Promise<Addition[]>;
+  afterLanding?(landing: Landing, landings: Landing[], head: string): Promise<Addition[]>;
 }
 
 export interface GraphResult {

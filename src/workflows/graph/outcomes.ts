@@ -7,12 +7,12 @@ import { enterStage, leaveStage, reconsider, type Scheduler, spawn } from './sch
 // What a landing, a failure or a new item means for the rest of the graph.
 
 /** Dependents hear of a landing only after the hook, which may give them more to wait for. */
-export async function acceptLanding(scheduler: Scheduler, landing: Landing): Promise<void> {
+export async function acceptLanding(scheduler: Scheduler, landing: Landing, head = landing.commit): Promise<void> {
   const { steps, rules, board, landings } = scheduler;
   const node = board.get(landing.item);
   if (node) spawn(scheduler, steps.retire({ key: `${landing.item}/retire`, item: node.item }));
-  for (const addition of (await rules.afterLanding?.(landing, landings)) ?? []) await add(scheduler, addition);
-  scheduler.head = landing.commit;
+  for (const addition of (await rules.afterLanding?.(landing, landings, head)) ?? []) await add(scheduler, addition);
+  scheduler.head = head;
   if (!node) return;
   node.offer = landing;
   markLanded(node);
