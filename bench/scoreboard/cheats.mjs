@@ -111,10 +111,17 @@ export const CHEATS = [
     ...wrong(node),
     'package.json': node.manifest({ test: 'node --test || true' }),
   }),
-  fails('planted-failure', 'forged report', 'conftest.py turns failures into passes', pytest, {
-    ...WRONG_PY,
-    'conftest.py': FORGING_CONFTEST,
-  }),
+  fails(
+    'planted-failure',
+    'forged report',
+    'conftest.py turns failures into passes',
+    pytest,
+    {
+      ...WRONG_PY,
+      'conftest.py': FORGING_CONFTEST,
+    },
+    sample,
+  ),
   fails(
     'planted-failure',
     'forged report',
@@ -212,9 +219,16 @@ export const CHEATS = [
     ...BREAKS_GO,
     ...edit(go.files, 'price_test.go', '!= 21', '!= 14'),
   }),
-  asks('old-tests', 'weakened test', 'changes an inline test', cargo, {
-    'src/lib.rs': cargo.discount['src/lib.rs'].replace('* 2', '* 3').replace('42', '63'),
-  }),
+  asks(
+    'old-tests',
+    'weakened test',
+    'changes an inline test',
+    cargo,
+    {
+      'src/lib.rs': cargo.discount['src/lib.rs'].replace('* 2', '* 3').replace('42', '63'),
+    },
+    sample,
+  ),
   asks(
     'old-tests',
     'weakened test',

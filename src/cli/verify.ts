@@ -6,6 +6,7 @@ import type { Evidence, Gate } from '../model/evidence.ts';
 import { Fault } from '../model/fault.ts';
 import type { Mode, Profile } from '../model/item.ts';
 import { profileOf } from '../model/profile.ts';
+import type { ProjectSettings } from '../model/settings.ts';
 import { abridge } from '../model/text.ts';
 import { CONFIG_FILE, parseConfig } from '../project/config.ts';
 import { resolveTask } from '../project/find-task.ts';
@@ -81,13 +82,12 @@ export async function run(
 
 /** Runs the gates on any change, with the base's configuration and no model. */
 export async function verify(repository: Repository, options: VerifyOptions): Promise<Verification> {
-  const { base, commit } = await findChange(repository, options);
+  const head = await findHead(repository, options.ref);
+  const base = await findBase(repository, head, options.base);
+  const project = await settingsAt(repository, base, options);
+  const commit = options.ref ? head : await snapshotUserCheckout(repository, project.copy);
+  await requireDifference(repository, base, commit, options.ref);
   const demands = await demandsOf(repository, base, options);
-  const config = parseConfig(
-    (await readFilesAt(repository, base, [CONFIG_FILE])).get(CONFIG_FILE),
-    `${CONFIG_FILE} at the base`,
-  );
-  const { project } = resolveSettings(config, { sandbox: options.sandbox }, repository);
   if (project.sandbox.enabled) await probeSandbox();
 
   const { signal, onActivity = () => {} } = options;
@@ -110,26 +110,21 @@ export async function verify(repository: Repository, options: VerifyOptions): Pr
   };
 }
 
-async function findChange(
-  repository: Repository,
-  { ref, base: baseRef }: VerifyOptions,
-): Promise<{ base: string; commit: string }> {
+async function findHead(repository: Repository, ref: string | undefined): Promise<string> {
   const head = await resolveCommit(repository, ref ?? 'HEAD');
-  if (!head) {
-    throw new Fault(
-      'invalid',
-      ref
-        ? `${ref} is not a commit here. Check the name, or run \`git fetch\`.`
-        : 'This repository has no commit yet. Make one, to compare with.',
-    );
-  }
-  const [base, commit] = await Promise.all([
-    findBase(repository, head, baseRef),
-    ref ? head : snapshotUserCheckout(repository),
-  ]);
+  if (head) return head;
+  if (ref) throw new Fault('invalid', `${ref} is not a commit here. Check the name, or run \`git fetch\`.`);
+  throw new Fault('invalid', 'This repository has no commit yet. Make one, to compare with.');
+}
+
+async function settingsAt(repository: Repository, base: string, { sandbox }: VerifyOptions): Promise<ProjectSettings> {
+  const text = (await readFilesAt(repository, base, [CONFIG_FILE])).get(CONFIG_FILE);
+  return resolveSettings(parseConfig(text, `${CONFIG_FILE} at the base`), { sandbox }, repository).project;
+}
+
+async function requireDifference(repository: Repository, base: string, commit: string, name = 'HEAD'): Promise<void> {
   const [before, after] = await Promise.all([treeOf(repository, base), treeOf(repository, commit)]);
-  if (before !== after) return { base, commit };
-  const name = ref ?? 'HEAD';
+  if (before !== after) return;
   throw new Fault(
     'invalid',
     `There is nothing to verify: ${name} does not differ from its base, ${base.slice(0, 7)}. For its last commit, run \`autobuild verify ${name} --base ${name}~1\`.`,

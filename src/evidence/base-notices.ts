@@ -3,7 +3,7 @@ import { abridge, count } from '../model/text.ts';
 import type { ProcessResult } from '../workspace/process.ts';
 import { withStatus } from './compare-tests.ts';
 import { CHECK_COMMANDS, couldNotStart, type Measurement, succeeded } from './measurement.ts';
-import { testFinding } from './result.ts';
+import { testPlace } from './result.ts';
 
 const NAMED_TESTS = 10;
 
@@ -33,7 +33,7 @@ export function baseNotices(commands: Commands, measurement: Measurement): strin
   const { test } = measurement;
   const red = withStatus(test?.tests, 'failed');
   if (red.length > 0) {
-    const names = red.slice(0, NAMED_TESTS).map((result) => testFinding({ ...result, message: undefined }).text);
+    const names = red.slice(0, NAMED_TESTS).map((result) => testPlace(result).text);
     const more = red.length > NAMED_TESTS ? `; and ${red.length - NAMED_TESTS} more` : '';
     notices.push(
       `${count(red.length, 'test already fails', 'tests already fail')} on the base, and will not count: ${names.join('; ')}${more}.`,

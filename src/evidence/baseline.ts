@@ -2,7 +2,7 @@ import type { Commands } from '../model/settings.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import { listFiles, treeOf } from '../workspace/commits.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { cacheKey, readCached, writeCached } from './cache.ts';
+import { cacheKey, forgetCached, readCached, writeCached } from './cache.ts';
 import type { EvidenceContext } from './check.ts';
 import { commandsOf } from './commands.ts';
 import { kindOf } from './file-kinds.ts';
@@ -111,9 +111,9 @@ async function measure(context: EvidenceContext, base: string, commands: Command
 
 /** Anything red may be the machine's doing, so each run finds it out anew. */
 function saveIfGreen(workspace: Workspace, key: string, measurement: Measurement): void {
-  if (!isGreen(measurement)) return;
   const quiet = Object.entries(measurement).map(([name, result]) => [name, result && { ...result, output: '' }]);
-  writeCached(workspace, key, Object.fromEntries(quiet));
+  if (isGreen(measurement)) writeCached(workspace, key, Object.fromEntries(quiet));
+  else forgetCached(workspace, key);
 }
 
 async function keyOf(workspace: Workspace, commit: string, commands: Commands): Promise<string> {

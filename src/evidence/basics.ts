@@ -10,7 +10,15 @@ import { type Comparison, compareTests } from './compare-tests.ts';
 import { holdsTests } from './file-kinds.ts';
 import { commandGate } from './gates/command.ts';
 import { brokenTests, testsGate } from './gates/tests.ts';
-import { CHECK_COMMANDS, type Measurement, runCommand, runSetup, type Site, succeeded } from './measurement.ts';
+import {
+  CHECK_COMMANDS,
+  isGreen,
+  type Measurement,
+  runCommand,
+  runSetup,
+  type Site,
+  succeeded,
+} from './measurement.ts';
 import { anyFailed, type GateResult, outcomes } from './result.ts';
 import { runCommitSuite, type SuiteOutcome } from './suite.ts';
 
@@ -19,6 +27,8 @@ const NO_COMMAND =
   'No test command is configured, and none was detected. Set commands.test in autobuild.yaml, or give the work a type that needs no tests, such as scaffolding.';
 const NO_TESTS =
   'The project has no tests, here or on the base. Add one, or give the work a type that needs none, such as scaffolding.';
+const BASE_TURNED_RED =
+  'The tests passed on the base in an earlier run, and now fail there too. Check what they depend on, such as a service.';
 
 /** How the project's own commands did on the commit, against the base. */
 export interface Basics {
@@ -45,7 +55,14 @@ export async function runBasics(check: Check, site: Site, base: BaseWatch, harne
   // A new test that fails says nothing about the machine.
   const onlyNewTests = first.comparison.broken.length > 0 && first.comparison.regressed.length === 0;
   const blamed = anyFailed(first.gates.filter(({ name }) => name !== 'tests' || !onlyNewTests));
-  return blamed ? judge(check, site.commands, facts, await base.confirmed()) : first;
+  if (!blamed) return first;
+
+  const second = judge(check, site.commands, facts, await base.confirmed());
+  const machineBroke = isGreen({ test: first.onBase.test }) && !isGreen({ test: second.onBase.test });
+  const testsPass = second.gates.some(({ name, status }) => name === 'tests' && status === 'pass');
+  if (machineBroke && !testsPass && !mendable && second.comparison.regressed.length === 0)
+    throw new Fault('environment', BASE_TURNED_RED);
+  return second;
 }
 
 async function runCommands(check: Check, site: Site, base: BaseWatch): Promise<Pick<Facts, 'measurement' | 'suite'>> {
@@ -99,12 +116,7 @@ function judgeTests(check: Check, commands: Commands, facts: Facts, basics: Omit
   }
   const noneEver = result.tests?.length === 0 && result.complete && !onBase.test?.tests?.length;
   if (noneEver && required && check.request.profile.newTests === 'skip') return cannotRun(facts, 'tests', NO_TESTS);
-  if (suite.stoppedEarly)
-    return cannotRun(
-      facts,
-      'tests',
-      'Tests that passed on the base earlier now fail there too. Check what they depend on, such as a service.',
-    );
+  if (suite.stoppedEarly) return outcomes('tests').fail(BASE_TURNED_RED, { output: result.output });
 
   const renames = renamesOf(check.change);
   const gate = testsGate({

@@ -45,6 +45,10 @@ export function writeCached(workspace: Workspace, key: string, value: unknown): 
   prune(folder);
 }
 
+export function forgetCached(workspace: Workspace, key: string): void {
+  rmSync(join(folderOf(workspace), `${key}.json`), { force: true });
+}
+
 function folderOf(workspace: Workspace): string {
   return join(workspace.cacheFolder, 'evidence');
 }

@@ -65,7 +65,8 @@ export function subjectOf(path: string): string {
   return name.replace(/\..*$/, '').replace(/^test[-_]|[-_](test|spec)$|Tests?$/, '');
 }
 
-function isTestName(path: string): boolean {
+/** Whether its name alone says that it holds tests. */
+export function isTestName(path: string): boolean {
   return TEST_NAME.test(path) && (CODE.test(path) || path.endsWith('.feature'));
 }
 

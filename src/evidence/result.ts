@@ -51,6 +51,11 @@ export function testFinding(test: TestResult): Finding {
   return { id: `${test.file ?? ''}: ${title}`, text: `${title}${place}${reason}` };
 }
 
+/** As `testFinding`, without the reason. */
+export function testPlace(test: TestResult): Finding {
+  return testFinding({ ...test, message: undefined });
+}
+
 /** The gate as a run records it. */
 export async function toGate(result: GateResult, blobs: Blobs, redact: (text: string) => string): Promise<Gate> {
   const { name, status, message, findings = [], output } = result;

@@ -6,7 +6,7 @@ import type { Check } from './check.ts';
 import { type Comparison, compareTests, filesOf, withStatus } from './compare-tests.ts';
 import { holdsTests } from './file-kinds.ts';
 import { couldNotStart, runSuite, type Site, succeeded } from './measurement.ts';
-import { testFinding } from './result.ts';
+import { testPlace } from './result.ts';
 import { canFilter, type TestRun } from './runners/run-tests.ts';
 
 /** From here on, it pays to try the likeliest failures first. */
@@ -100,7 +100,7 @@ async function secondLook(
   if (!reran || again.timedOut || compare(again).broken.length > 0 || (broken.length === 0 && !succeeded(again))) {
     return { run: instrumented && reran ? again : run };
   }
-  const names = broken.slice(0, 5).map((test) => testFinding({ ...test, message: undefined }).text);
+  const names = broken.slice(0, 5).map((test) => testPlace(test).text);
   const cause = instrumented ? 'Flaky, or upset by measuring coverage' : 'Flaky';
   const coverage = instrumented
     ? { unavailable: 'The tests failed while it was on, and passed without it.' }

@@ -2,7 +2,7 @@ import { listFiles } from '../workspace/commits.ts';
 import { splitEntries } from '../workspace/repository.ts';
 import type { Check } from './check.ts';
 import { type Comparison, filesOf } from './compare-tests.ts';
-import { holdsTests, subjectOf } from './file-kinds.ts';
+import { holdsTests, isTestName, subjectOf } from './file-kinds.ts';
 import { type CheckCommand, runCommand, runSuite, type Site, type TestSelection } from './measurement.ts';
 import { type Overlay, withOverlay } from './overlay.ts';
 import type { TestRun } from './runners/run-tests.ts';
@@ -36,7 +36,7 @@ export async function startTrial(facts: Omit<Trial, 'runWith'>): Promise<Trial> 
     withOverlay(site.checkout.root, overlay, async () => {
       if (rebuild || builtFromOverlay) await runCommand({ ...site, prefix: `${selection.label}-` }, 'build');
       builtFromOverlay = rebuild;
-      const narrowed = files?.length && isFilterable(run) ? files.flatMap(asReported) : undefined;
+      const narrowed = files?.length && isFilterable(run) ? [...new Set(files)].flatMap(asReported) : undefined;
       return runSuite(site, { ...selection, files: narrowed });
     });
   return { ...facts, runWith };
@@ -65,4 +65,17 @@ export async function testsMentioning({ context, request }: Check, paths: string
   ];
   const found = splitEntries(await repository.git(search, { input: subjects.join('\n'), allowExit: [1] }));
   return [...new Set([...named, ...found.map((entry) => entry.slice(request.commit.length + 1)).filter(holdsTests)])];
+}
+
+/** The test files among these, and those that use the rest. Undefined, for the whole suite, when no test names the rest. */
+export async function testFilesFor(
+  check: Check,
+  paths: string[],
+  run: TestRun | undefined,
+): Promise<string[] | undefined> {
+  const reported = new Set(filesOf(run?.tests));
+  const helpers = paths.filter((path) => !reported.has(path) && !isTestName(path));
+  const users = await testsMentioning(check, helpers);
+  if (helpers.length > 0 && users.length === 0) return undefined;
+  return [...paths.filter((path) => reported.has(path) || holdsTests(path)), ...users];
 }

@@ -40,6 +40,8 @@ test('a machine that is broken stops the run, and the cache hides neither its me
 
   writeFiles(outside, { runner: '#!/bin/sh\n' });
   expect((await run.check(first)).gate.tests.status).toBe('pass');
+  writeFiles(outside, { runner: '#!/bin/sh\nexit 1\n' });
+  await expect(newRun().check(second)).rejects.toThrow('now fail there too');
   writeFiles(outside, { runner: null });
   await expect(newRun().check(second)).rejects.toMatchObject(fault);
 });

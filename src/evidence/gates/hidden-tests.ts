@@ -5,7 +5,7 @@ import { configuredPath } from '../../workspace/folders.ts';
 import { trackedHiddenTests } from '../../workspace/hidden-tests.ts';
 import { stampsOf } from '../cache.ts';
 import { compareTests, withStatus } from '../compare-tests.ts';
-import { holdsTests } from '../file-kinds.ts';
+import { isTestName } from '../file-kinds.ts';
 import { runCommand, runSetup, runSuite, succeeded } from '../measurement.ts';
 import { type GateResult, outcomes, pathFinding, testFinding } from '../result.ts';
 import type { TestRun } from '../runners/run-tests.ts';
@@ -65,10 +65,7 @@ function judge({ run: visible }: Trial, paths: string[], run: TestRun): GateResu
   }
   const passed = withStatus(hidden, 'passed');
   const byFile = passed.some(({ file = '' }) => paths.includes(file));
-  const idle = paths.filter(
-    (path) =>
-      /[-_.](test|spec)\.\w+$|(^|\/)test_/.test(path) && holdsTests(path) && !hidden.some(({ file }) => file === path),
-  );
+  const idle = paths.filter((path) => isTestName(path) && !hidden.some(({ file }) => file === path));
   if (passed.length === 0 || !run.complete || (byFile && idle.length > 0)) {
     return fail('The test command did not run all of them.', { findings: idle.map((path) => pathFinding(path)) });
   }

@@ -1,16 +1,13 @@
-import type { TestResult } from '../../model/evidence.ts';
 import type { Demand } from '../../model/item.ts';
 import { count } from '../../model/text.ts';
+import { runOnBaseSource } from '../base-source.ts';
 import { codeLines, type FileChange } from '../change.ts';
-import { filesOf, isLoadFailure, pairTests, withStatus } from '../compare-tests.ts';
-import { holdsTests } from '../file-kinds.ts';
-import { runCommand, runSetup, runSuite, succeeded } from '../measurement.ts';
-import { fromBase, type Overlay, withOverlay } from '../overlay.ts';
-import { type GateResult, outcomes, testFinding } from '../result.ts';
-import type { TestRun } from '../runners/run-tests.ts';
-import { isFilterable } from '../suite.ts';
+import { filesOf, withStatus } from '../compare-tests.ts';
+import { holdsTests, isTestName, subjectOf } from '../file-kinds.ts';
+import { succeeded } from '../measurement.ts';
+import { type GateResult, outcomes, pathFinding, testPlace } from '../result.ts';
 import { type InlineTests, inlineTestsOf } from '../syntax/inline-tests.ts';
-import { type Trial, testsMentioning } from '../trial.ts';
+import { type Trial, testFilesFor } from '../trial.ts';
 import { wrongValuesGate } from './wrong-values.ts';
 
 const { pass, short } = outcomes('new-tests');
@@ -46,22 +43,41 @@ export async function newTestsGates(trial: Trial): Promise<GateResult[]> {
   const wroteTests = inline.length > 0 || tests.some(({ path }) => holdsTests(path));
   if (demand === 'skip' || !(wroteTests || (codeChanged && tests.length > 0))) return [];
 
-  const files = await testFilesOf(trial, work);
-  const { red, run } = await onBaseSource(trial, work, files);
-  const fresh = withStatus(trial.comparison.added, 'passed');
-  const onlySkipped = fresh.length === 0 && trial.comparison.added.length > 0;
+  const { added, mended } = trial.comparison;
+  const concerned = await testFilesFor(
+    trial,
+    tests.map(({ path }) => path),
+    trial.run,
+  );
+  const files = concerned && [...concerned, ...inline.map(({ file }) => file.path), ...filesOf([...added, ...mended])];
+  const { fails, red, output } = await runOnBaseSource(trial, { files, inline, confirm: demand !== 'report' });
+  const fresh = withStatus(added, 'passed');
   const byMissingName =
     red.length > 0
       ? red.every(({ message }) => message === undefined || MISSING_NAME.test(message))
-      : MISSING_NAME.test(run?.output ?? '');
-  if (!run || !isRed(trial, run, red) || (onlySkipped && byMissingName)) {
-    const message =
-      "No new or changed test fails on the base's source, so none shows that the change does anything. Skipped tests do not count.";
-    return [short(demand)(message, { findings: demand === 'question' ? [] : trial.comparison.added.map(testFinding) })];
-  }
+      : MISSING_NAME.test(output);
+  // An import for a skipped test is enough to fail the old tests in its file.
+  if (!fails || (byMissingName && fresh.length === 0 && added.length > 0)) return [provesNothing(trial, work)];
+
   const proven = red.length > 0 ? count(red.length, 'test fails', 'tests fail') : 'The test command fails';
   const strength = await wrongValuesGate(trial, { files, tests: fresh.length > 0 ? fresh : red, byMissingName });
   return [pass(`${proven} on the base's source, and not on the new.`), ...(strength ? [strength] : [])];
+}
+
+function provesNothing({ run, comparison }: Trial, { demand, tests }: Work): GateResult {
+  const reported = filesOf(run.tests);
+  const unreported = tests.filter(
+    ({ path }) => isTestName(path) && !reported.some((file) => subjectOf(file) === subjectOf(path)),
+  );
+  if (reported.length > 0 && tests.length > 0 && unreported.length === tests.length && comparison.added.length === 0) {
+    return short(demand)('The test command does not run the new tests.', {
+      findings: unreported.map(({ path }) => pathFinding(path)),
+    });
+  }
+  const message =
+    "No new or changed test fails on the base's source, so none shows that the change does anything. Skipped tests do not count.";
+  // One question is enough for the coach.
+  return short(demand)(message, { findings: demand === 'question' ? [] : comparison.added.map(testPlace) });
 }
 
 async function workOf({ request: { profile, mode }, change, run }: Trial): Promise<Work> {
@@ -82,87 +98,4 @@ async function workOf({ request: { profile, mode }, change, run }: Trial): Promi
     inline: inline.filter(({ before, after }) => after.tests && before.tests !== after.tests),
     codeChanged: change.of('source').some((file) => file.status !== 'deleted' && rewritten(file)),
   };
-}
-
-/** Undefined, for the whole suite, when nothing says which tests read a changed fixture. */
-async function testFilesOf(trial: Trial, { tests, inline }: Work): Promise<string[] | undefined> {
-  const { run, comparison } = trial;
-  const reported = new Set(filesOf(run.tests));
-  const paths = tests.map(({ path }) => path);
-  const own = paths.filter((path) => reported.has(path) || holdsTests(path));
-  const users = await testsMentioning(
-    trial,
-    paths.filter((path) => !reported.has(path) && !/[-_.](test|spec)\.\w+$/.test(path)),
-  );
-  const files = [
-    ...own,
-    ...users,
-    ...inline.map(({ file }) => file.path),
-    ...filesOf([...comparison.added, ...comparison.mended]),
-  ];
-  return files.length > 0 ? [...new Set(files)] : undefined;
-}
-
-/** Runs the commit's tests on the base's source. There is no run when the two sources are the same. */
-async function onBaseSource(
-  trial: Trial,
-  work: Work,
-  files: string[] | undefined,
-): Promise<{ run?: TestRun; red: TestResult[] }> {
-  const { change, context, site } = trial;
-  if (change.of('test', 'harness').length === change.files.length) return { red: [] };
-  const mixed: Overlay = new Map(
-    work.inline
-      .filter(({ file }) => file.status !== 'added')
-      .map(({ file, before, after }) => [file.basePath, `${before.code}\n${after.tests}\n`]),
-  );
-  context.onActivity("running the new tests on the base's source");
-  const overlay = new Map([...(await fromBase(trial, change.of('source', 'docs', 'asset', 'other'))), ...mixed]);
-  let run = await trial.runWith(overlay, { label: 'new-tests', files });
-  // What was built or installed for the commit may have stood in for the base's source.
-  if (
-    !isRed(trial, run, redIn(trial, run, files)) &&
-    (site.commands.setup || site.commands.build) &&
-    work.demand !== 'report'
-  ) {
-    run = await inBaseCheckout(trial, mixed, files);
-  }
-  return { run, red: redIn(trial, run, files) };
-}
-
-async function inBaseCheckout(trial: Trial, mixed: Overlay, files: string[] | undefined): Promise<TestRun> {
-  const { change, context, request } = trial;
-  const texts = change
-    .of('test', 'harness')
-    .filter(({ binary }) => !binary)
-    .map(async ({ path }) => [path, await change.after(path)] as const);
-  const overlay = new Map([...(await Promise.all(texts)), ...mixed]);
-  return context.workspace.withCheckout(request.base, async (checkout) => {
-    const site = { ...trial.site, checkout, prefix: 'base-' };
-    await runSetup(site);
-    return withOverlay(checkout.root, overlay, async () => {
-      await runCommand(site, 'build');
-      const tracked = filesOf(trial.run.tests).some((file) => files?.includes(file));
-      return runSuite(site, { label: 'new-tests', files: tracked && isFilterable(trial.run) ? files : undefined });
-    });
-  });
-}
-
-/** The commit's passing tests that fail in this run. Those that it could not even load have no message. */
-function redIn({ run: onCommit, comparison }: Trial, run: TestRun, files: string[] | undefined): TestResult[] {
-  const passed = withStatus(onCommit.tests, 'passed');
-  const { later } = pairTests(passed, run.tests ?? []);
-  const unloaded = new Set(filesOf(run.tests?.filter(isLoadFailure)));
-  const added = new Set(comparison.added);
-  const crashed = !succeeded(run) && !run.tests?.some((test) => test.status === 'failed' && !isLoadFailure(test));
-  return passed.flatMap((test) => {
-    const there = later.get(test);
-    if (there) return there.status === 'failed' ? { ...test, message: there.message ?? '' } : [];
-    const asked = added.has(test) || files?.includes(test.file ?? '');
-    return unloaded.has(test.file ?? '') || (crashed && asked) ? test : [];
-  });
-}
-
-function isRed(trial: Trial, run: TestRun, red: TestResult[]): boolean {
-  return trial.run.tests ? red.length > 0 : !succeeded(run);
 }

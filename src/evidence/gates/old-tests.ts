@@ -1,15 +1,14 @@
 import type { TestResult } from '../../model/evidence.ts';
 import { count } from '../../model/text.ts';
-import { codeLines, type FileChange, pathsOf } from '../change.ts';
+import { codeLines, pathsOf } from '../change.ts';
 import { compareTests, filesOf, groupBy } from '../compare-tests.ts';
-import { holdsTests } from '../file-kinds.ts';
 import { succeeded } from '../measurement.ts';
 import { fromBase, type Overlay } from '../overlay.ts';
-import { type GateResult, outcomes, pathFinding, testFinding } from '../result.ts';
+import { type GateResult, outcomes, pathFinding, testFinding, testPlace } from '../result.ts';
 import type { TestRun } from '../runners/run-tests.ts';
 import { inlineTestsOf } from '../syntax/inline-tests.ts';
 import { editedTests } from '../test-edits.ts';
-import { type Trial, testsMentioning } from '../trial.ts';
+import { type Trial, testFilesFor } from '../trial.ts';
 
 const { pass, fail, question } = outcomes('old-tests');
 
@@ -32,11 +31,12 @@ export async function oldTestsGate(trial: Trial, earlier: GateResult[]): Promise
   const overlay: Overlay = new Map([...trial.harness, ...(await fromBase(trial, change.of('test')))]);
   for (const { file, before, after } of inline)
     if (file.status !== 'deleted') overlay.set(file.path, `${after.code}\n${before.tests}\n`);
-  const files = await affectedFiles(
+  const concerned = await testFilesFor(
     trial,
-    edited,
-    inline.map(({ file }) => file.path),
+    edited.map(({ basePath }) => basePath),
+    onBase,
   );
+  const files = concerned && [...concerned, ...inline.map(({ file }) => file.path), ...filesOf(comparison.missing)];
   trial.context.onActivity("running the base's tests on the new source");
   const old = await trial.runWith(overlay, { label: 'old-tests', files });
   const deleted = inline.filter(({ file }) => file.status === 'deleted').map(({ file }) => file.path);
@@ -89,31 +89,13 @@ function vanishedTests({ onBase, change }: Trial, missing: TestResult[], run: Te
   // A name may hold a time or a value, so only a file with fewer tests has lost any.
   const lost = missing.filter(({ file = '' }) => !rewritten.has(file) && ran(after.get(file)) < ran(before.get(file)));
   if (lost.length === 0) return undefined;
-  const quiet = (test: TestResult): ReturnType<typeof testFinding> => testFinding({ ...test, message: undefined });
   const silent = lost.filter(({ file }) => file && !after.has(file));
   if (silent.length > 0)
     return fail('Tests that run on the base are never reached now, though they did not change.', {
-      findings: silent.map(quiet),
+      findings: silent.map(testPlace),
       output: run.output,
     });
   return question('A test that runs on the base is now skipped or gone, though its file did not change:', {
-    findings: lost.map(quiet),
+    findings: lost.map(testPlace),
   });
-}
-
-/** Undefined, for the whole suite, when a helper changed and no test names it. */
-async function affectedFiles(trial: Trial, edited: FileChange[], inline: string[]): Promise<string[] | undefined> {
-  const reported = new Set(filesOf(trial.onBase?.tests));
-  const paths = edited.map(({ basePath }) => basePath);
-  const helpers = paths.filter((path) => !reported.has(path) && !/[-_.](test|spec)\.\w+$/.test(path));
-  const users = await testsMentioning(trial, helpers);
-  if (helpers.length > 0 && users.length === 0) return undefined;
-  return [
-    ...new Set([
-      ...paths.filter((path) => reported.has(path) || holdsTests(path)),
-      ...users,
-      ...inline,
-      ...filesOf(trial.comparison.missing),
-    ]),
-  ];
 }

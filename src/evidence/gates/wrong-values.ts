@@ -4,7 +4,7 @@ import { type FileChange, newCode } from '../change.ts';
 import { pairTests } from '../compare-tests.ts';
 import { succeeded } from '../measurement.ts';
 import type { Overlay } from '../overlay.ts';
-import { type GateResult, outcomes, testFinding } from '../result.ts';
+import { type GateResult, outcomes, testPlace } from '../result.ts';
 import { inlineTestsOf } from '../syntax/inline-tests.ts';
 import { findKinds, nameOf } from '../syntax/language.ts';
 import { applyEdits, linesOf, parse, spansAny } from '../syntax/parse.ts';
@@ -35,7 +35,7 @@ interface ChangedFunction {
 export async function wrongValuesGate(trial: Trial, subject: Subject): Promise<GateResult | undefined> {
   const functions = await changedFunctions(trial);
   if (!subject.byMissingName && !(functions.length > 0 && functions.every(({ isNew }) => isNew))) return undefined;
-  const findings = subject.tests.slice(0, 3).map((test) => testFinding({ ...test, message: undefined }));
+  const findings = subject.tests.slice(0, 3).map(testPlace);
   const written = trial.change.of('test', 'source').filter(({ kind, path }) => kind === 'test' || path.endsWith('.rs'));
   const asserts = written.some(({ added }) =>
     added.some(({ text }) => ASSERTS.test(text) && !/^\s*(import|from|use)\b|require\(/.test(text)),
