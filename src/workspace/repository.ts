@@ -1,5 +1,6 @@
+import { execFile } from 'node:child_process';
 import { join, relative } from 'node:path';
-import { execa } from 'execa';
+import { promisify } from 'node:util';
 import { Fault } from '../model/fault.ts';
 import { packageFile } from './folders.ts';
 
@@ -43,6 +44,9 @@ export class GitError extends Fault {
   }
 }
 
+type Failure = Error & { code?: number | string; stdout: Buffer; stderr: Buffer };
+
+const execute = promisify(execFile);
 const TIMEOUT_MS = 15 * 60_000;
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 
@@ -115,34 +119,33 @@ function neutralised(options: GitOptions): GitOptions {
 
 async function callGit(args: string[], place: string[], cwd: string, options: GitOptions): Promise<string> {
   const settings = [...SETTINGS, ...(options.index ? OWN_INDEX_SETTINGS : []), ...(options.config ?? [])];
-  const result = await execa('git', [...place, ...settings.flatMap((setting) => ['-c', setting]), ...args], {
+  const env = {
+    ...withoutGitContext(process.env),
+    LC_ALL: 'C',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_NO_REPLACE_OBJECTS: '1',
+    GIT_INDEX_FILE: options.index,
+    ...options.env,
+  };
+  // A task makes dozens of these calls, and execa would double what each one costs us.
+  const call = execute('git', [...place, ...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
-    env: {
-      ...withoutGitContext(process.env),
-      LC_ALL: 'C',
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_NO_REPLACE_OBJECTS: '1',
-      GIT_INDEX_FILE: options.index,
-      ...options.env,
-    },
-    extendEnv: false,
-    ...(options.input === undefined ? { stdin: 'ignore' } : { input: Buffer.from(options.input) }),
+    env,
     encoding: 'buffer',
-    stripFinalNewline: false,
     maxBuffer: MAX_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
-    cancelSignal: options.signal,
-    reject: false,
+    signal: options.signal,
   });
-  options.signal?.throwIfAborted();
-  if (result.code === 'ENOENT') {
+  // Git may exit before it has read its input, and then its exit code says why.
+  call.child.stdin?.on('error', () => {}).end(options.input);
+  const { stdout } = await call.catch((failure: Failure) => {
+    options.signal?.throwIfAborted();
+    if (options.allowExit?.some((code) => code === failure.code)) return failure;
+    if (failure.code !== 'ENOENT') throw new GitError(args, failure.stderr.toString().trim() || failure.message);
     throw new Fault('environment', `Could not run git in ${cwd}. Install git 2.38 or newer, and put it on PATH.`);
-  }
-  if (result.failed && !options.allowExit?.includes(result.exitCode ?? -1)) {
-    throw new GitError(args, Buffer.from(result.stderr).toString().trim() || (result.shortMessage ?? ''));
-  }
-  const output = Buffer.from(result.stdout).toString(options.encoding);
+  });
+  const output = stdout.toString(options.encoding);
   return output.endsWith('\n') ? output.slice(0, -1) : output;
 }
 

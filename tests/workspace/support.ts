@@ -13,7 +13,7 @@ export function setEnvironment(variables: Record<string, string | undefined>) {
 }
 
 /** A home, a cache folder and a temp folder of the test's own. */
-export function isolate() {
+function isolate() {
   const home = temporaryFolder();
   setEnvironment({
     HOME: home,
