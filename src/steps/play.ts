@@ -30,6 +30,8 @@ async function callPlayer(input: PlayInput, context: StepContext): Promise<Agent
   const worktree = worktreeOf(context.workspace, input.item);
   const { dirty } = await worktree.moveTo(input.commit);
   return worktree.use(async (checkout) => {
+    // Items with worktrees of the run's making work side by side, and so need a port and a data folder each.
+    if (input.item.worktree) await checkout.lease();
     const [prompt] = await Promise.all([playerPrompt(context, input, dirty), install(context, checkout, input)]);
     const agent = input.escalated ? context.settings.agents.escalate : undefined;
     return callAgent(context, input, { ...prompt, checkout, agent, access: 'write', schema: playerOutputSchema });
