@@ -32,6 +32,8 @@ const orders = {
 for await (const line of createInterface({ input: process.stdin })) {
   const order = JSON.parse(line);
   const result = await orders[order.name](order).catch((error) => ({ fault: error.message }));
-  reply(`${JSON.stringify(result)}\n`);
+  // A browser that has crashed says nothing about the app.
+  const lost = (await launched?.catch(() => {}))?.isConnected() === false;
+  reply(`${JSON.stringify(lost ? { fault: 'The browser ended by itself.' } : result)}\n`);
 }
 process.exit();

@@ -2,11 +2,14 @@ import { readFileSync } from 'node:fs';
 
 const WIDTHS = [1440, 768, 375];
 const HEIGHT = 900;
+const LIMIT_MS = 60_000;
 
 /** The first page at three widths, what it says to the console, and what axe-core finds in it. */
 export async function look(browser, url, axeFolder) {
   const context = await browser.newContext({ viewport: { width: WIDTHS[0], height: HEIGHT } });
   const found = { screenshots: [], consoleErrors: [], accessibility: [] };
+  // Nothing else ends the wait for a page whose script never yields.
+  const limit = setTimeout(() => context.close({ reason: 'The page does not respond.' }), LIMIT_MS);
   try {
     const page = await context.newPage();
     page.on('pageerror', (error) => found.consoleErrors.push(`Uncaught ${error.name}: ${error.message}`));
@@ -30,6 +33,7 @@ export async function look(browser, url, axeFolder) {
   } catch (error) {
     found.consoleErrors.push(`The page could not be looked at: ${error.message}`);
   } finally {
+    clearTimeout(limit);
     await context.close();
   }
   return found;

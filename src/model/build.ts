@@ -17,6 +17,9 @@ export const FIRST_COMMIT = 'Start the project with autobuild';
 export const BUILD_MODES = ['sprint', 'sprint-team', 'continuous', 'continuous-lite'] as const;
 export type BuildMode = (typeof BUILD_MODES)[number];
 
+/** Why a sprint was skipped that is no part of the build any more. */
+export const DROPPED = 'It is no longer in the plan.';
+
 /** A sprint as the spec has it, which is also the first draft of its contract. */
 export interface Sprint {
   id: string;

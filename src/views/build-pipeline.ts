@@ -3,7 +3,7 @@ import { type ItemState, turnsUsed } from '../model/item-state.ts';
 import { outcomeOf, type RunState } from '../model/state.ts';
 import { oneLine } from '../model/text.ts';
 import { page, text } from './build-sprint-files.ts';
-import { scoreLine } from './build-view.ts';
+import { plannedItems, scoreLine } from './build-view.ts';
 
 const COLUMNS = 'Sprint,Deps,Status,Wave,Worktree,Branch,DB,Port,TaskID,Iter,Last Scores,W History,Stall,Notes'.split(
   ',',
@@ -12,7 +12,7 @@ const STATUSES: Record<string, string> = { approved: 'PASS', running: 'IN_PROGRE
 
 /** `pipeline-state.md`. */
 export function pipelineState(state: RunState, { plan, sprints }: BuildState): string {
-  const items = [...state.items.values()];
+  const items = plannedItems(state);
   const waves = new Map<string, number>();
   for (const { item } of items) {
     waves.set(item.id, 1 + Math.max(0, ...(item.dependencies ?? []).map((id) => waves.get(id) ?? 0)));

@@ -107,8 +107,13 @@ export function escalationFile(item: ItemState, sprint: SprintState, blockers: s
     'What Was Attempted': list(turnLines(item, sprint.evaluations)),
     'What Keeps Failing': list(blockers),
     Recommendation: [
-      `Mend the work in ${text(`.guardkit/worktrees/${worktree?.name}`)}, or change the sprint in the spec. If the spec does not have it, add it:`,
-      fenced(plain(inSpec.join('\n')), 'markdown'),
+      `Mend the work in ${text(`.guardkit/worktrees/${worktree?.name}`)}.`,
+      ...(sprint.contracts.at(-1)?.contract.corrective
+        ? []
+        : [
+            'Or change the sprint in the spec, adding it if it is not there:',
+            fenced(plain(inSpec.join('\n')), 'markdown'),
+          ]),
       'Then go on:',
       fenced(plain(resume), 'sh'),
     ].join('\n\n'),

@@ -1,4 +1,4 @@
-import { type Evaluation, trialPassed } from '../model/build.ts';
+import { DROPPED, type Evaluation, trialPassed } from '../model/build.ts';
 import { buildStateOf } from '../model/build-state.ts';
 import { trialProblems } from '../model/build-text.ts';
 import type { Entry } from '../model/events.ts';
@@ -20,9 +20,13 @@ function trailFolder({ id }: RunState): string {
   return `.guardkit/runs/${id}`;
 }
 
+export function plannedItems({ items }: RunState): ItemState[] {
+  return [...items.values()].filter(({ reason }) => reason !== DROPPED);
+}
+
 function resultItems(state: RunState): object[] {
   const { sprints } = buildStateOf(state);
-  return [...state.items.values()].map((item) => {
+  return plannedItems(state).map((item) => {
     const last = sprints.get(item.item.id)?.evaluations.findLast(({ scores }) => scores.length > 0);
     const scores = last && Object.fromEntries(last.scores.map(({ name, value }) => [name, value]));
     return { id: item.item.id, outcome: outcomeOf(state, item), turns: turnsUsed(item), scores };
@@ -78,12 +82,17 @@ function closing(state: RunState): string[] {
           'How to run it': runCommands(state),
           'The trail': [trailFolder(state)],
         };
-  return Object.entries(parts).flatMap(([heading, lines]) => section(heading, lines.map((text) => `  ${plain(text)}`)));
+  return Object.entries(parts).flatMap(([heading, lines]) =>
+    section(
+      heading,
+      lines.map((text) => `  ${plain(text)}`),
+    ),
+  );
 }
 
 export function missingFrom(state: RunState): string[] {
   const { sprints } = buildStateOf(state);
-  return [...state.items.values()].flatMap((item) => {
+  return plannedItems(state).flatMap((item) => {
     const { id, title } = item.item;
     if (!item.landed) return [`${id}: ${oneLine(title)} (${outcomeOf(state, item)})`];
     return (sprints.get(id)?.handoff?.limitations ?? []).map((text) => `${id} ${text}`);

@@ -19,10 +19,16 @@ test('bad input is refused before there is a repository, and a missing browser b
     [['an app', '--base', 'main'], 3, 'there is no commit here yet'],
     [['--resume'], 1, 'There is no build to resume'],
   ]) {
-    expect(await project.run('build', ...args, '--json')).toMatchObject({ code, json: { message: expect.stringContaining(message) } });
+    expect(await project.run('build', ...args, '--json')).toMatchObject({
+      code,
+      json: { message: expect.stringContaining(message) },
+    });
   }
   expect(readdirSync(project.root).sort()).toEqual(['autobuild.yaml', 'cycle.md', 'spec.md']);
-  expect(await project.run(...BUILD)).toMatchObject({ code: 1, json: { message: expect.stringContaining('./no-chrome') } });
+  expect(await project.run(...BUILD)).toMatchObject({
+    code: 1,
+    json: { message: expect.stringContaining('./no-chrome') },
+  });
   expect(project.calls()).toEqual([]);
 });
 
@@ -30,11 +36,17 @@ test('a plan is written, edited and built on an existing project, whose checkout
   const project = scriptedProject({
     files: SMALL_PROJECT,
     script: ({ purpose, item }, { done, feedback }) => {
-      const sprints = ['Subtracts', 'Multiplies'].map((text) => ({ id: 'x', title: text, goal: '', criteria: [{ text }] }));
+      const sprints = ['Subtracts', 'Multiplies'].map((text) => ({
+        id: 'x',
+        title: text,
+        goal: '',
+        criteria: [{ text }],
+      }));
       const commands = { test: 'true', start: 'no-such-program' };
       if (purpose === 'spec') return { output: { name: 'Sums', type: 'backend', overview: '', commands, sprints } };
       if (purpose === 'contract') return feedback('Say what it returns.');
-      if (purpose === 'amend') return { output: { clarifications: [{ id: 'AC-1', detail: '3 - 1 is 2.' }], added: ['Refuses text'] } };
+      if (purpose === 'amend')
+        return { output: { clarifications: [{ id: 'AC-1', detail: '3 - 1 is 2.' }], added: ['Refuses text'] } };
       if (purpose === 'implement') return done({ [`src/${item}.js`]: 'export const subtract = (a, b) => a - b;\n' });
     },
     config: { commands: { test: 'node --test' } },
@@ -70,7 +82,10 @@ test('an app that does not start costs no coach call, and a flow that proves not
   const project = newFolder({
     files: { 'spec.md': spec, '.gitignore': 'mine/\n', 'mine/diary.txt': 'Mine.', '.env': 'KEY=1\n' },
     config: { commands: { start: 'exit 9' } },
-    data: { versions: [{ ...SERVER, 'routes/notes.js': "throw new Error('No database');" }, stored('notes')], flow: apiFlow('notes') },
+    data: {
+      versions: [{ ...SERVER, 'routes/notes.js': "throw new Error('No database');" }, stored('notes')],
+      flow: apiFlow('notes'),
+    },
     script: ({ role, turn, criteria }, { data, done, approve, nth }) => {
       if (role === 'player') return done(data.versions[turn - 1]);
       const flows = [[], [{ ...data.flow, check: 'expect(1).toBe(1)' }], [data.flow]][nth - 1];
@@ -79,19 +94,37 @@ test('an app that does not start costs no coach call, and a flow that proves not
   });
   const built = await project.run(...BUILD);
   expect(built.code, built.text).toBe(0);
-  expect(project.calls().map(({ purpose, turn }) => `${purpose} ${turn}`)).toEqual(['implement 1', 'implement 2', 'evaluate 2', 'evaluate 2', 'evaluate 2']);
+  expect(project.calls().map(({ purpose, turn }) => `${purpose} ${turn}`)).toEqual([
+    'implement 1',
+    'implement 2',
+    'evaluate 2',
+    'evaluate 2',
+    'evaluate 2',
+  ]);
   const [, second, , noFlow, vacuous] = project.calls().map(({ prompt }) => prompt);
   expect(second).toMatch(/`node server.js` exited with code 1 before it answered[\s\S]*No database/);
   expect(noFlow).toContain('AC-1 is P0 and called met, and has no flow.');
   expect(vacuous).toContain('passes before its act');
   expect(built.text).toMatch(/What is missing\n {2}B1 AC-2: Notes sort/);
   expect(project.trail(built.json.id, 'sprint-B1-contract.md')).toBeUndefined();
-  expect(project.git('ls-files').split('\n')).toEqual(['.gitignore', 'autobuild.yaml', 'package.json', 'routes/notes.js', 'server.js', 'spec.md']);
+  expect(project.git('ls-files').split('\n')).toEqual([
+    '.gitignore',
+    'autobuild.yaml',
+    'package.json',
+    'routes/notes.js',
+    'server.js',
+    'spec.md',
+  ]);
   expect([project.read('.gitignore'), project.read('mine/diary.txt')]).toEqual(['mine/\n', 'Mine.']);
 });
 
 test('a stall splits a sprint, what cannot be split is escalated, and an edited spec takes it up again', async () => {
-  const spec = specOf('BACKEND', 'SPRINT', { B1: ['Easy', 'Impossible'], B2: ['Needs B1'], B3: ['Rising'] }, { B1: '', B2: 'B1', B3: '' });
+  const spec = specOf(
+    'BACKEND',
+    'SPRINT',
+    { B1: ['Easy', 'Impossible'], B2: ['Needs B1'], B3: ['Rising'] },
+    { B1: '', B2: 'B1', B3: '' },
+  );
   const project = newFolder({
     files: { 'spec.md': spec, 'lib.js': '' },
     script: ({ role, purpose, item, turn, criteria, dimensions }, { done, approve }) => {
@@ -115,7 +148,9 @@ test('a stall splits a sprint, what cannot be split is escalated, and an edited 
   expect(readdirSync(project.root)).not.toContain('B1.js');
 
   const [, sprint] = /```markdown\n([\s\S]*?)```/.exec(project.trail(id, 'escalation-sprint-B1-split.md'));
-  writeFiles(project.root, { 'spec.md': spec.replace('### B2', `${sprint.replace('Impossible', 'Possible')}\n### B2`) });
+  writeFiles(project.root, {
+    'spec.md': spec.replace('### B2', `${sprint.replace('Impossible', 'Possible')}\n### B2`),
+  });
   const resumed = await project.run('build', id, '--resume', '--no-sandbox', '--json');
   expect(resumed.code, resumed.text).toBe(0);
   expect(outcomes(resumed)).toEqual(['B1 approved 4', 'B2 approved 1', 'B3 approved 4', 'B1-split approved 3']);
@@ -123,13 +158,24 @@ test('a stall splits a sprint, what cannot be split is escalated, and an edited 
 });
 
 test('sprints that break each other get a corrective one, and no later sprint may break an earlier flow', async () => {
-  const spec = specOf('BACKEND', 'SPRINT-TEAM', { B1: ['Notes'], B2: ['Tags'], B3: ['Links'] }, { B1: '', B2: '', B3: 'B1, B2' });
-  const clash = (name) => ({ [`routes/${name}.js`]: `if (globalThis.db) throw new Error('Opened twice');\nglobalThis.db = 1;\n${stored(name)[`routes/${name}.js`]}` });
+  const spec = specOf(
+    'BACKEND',
+    'SPRINT-TEAM',
+    { B1: ['Notes'], B2: ['Tags'], B3: ['Links'] },
+    { B1: '', B2: '', B3: 'B1, B2' },
+  );
+  const clash = (name) => ({
+    [`routes/${name}.js`]: `if (globalThis.db) throw new Error('Opened twice');\nglobalThis.db = 1;\n${stored(name)[`routes/${name}.js`]}`,
+  });
   const project = newFolder({
     files: { 'spec.md': spec, ...SERVER },
     config: QUICK_START,
     data: {
-      versions: { B1: [clash('notes')], B2: [clash('tags')], B3: [{ ...stored('links'), 'routes/notes.js': null }, stored('notes')] },
+      versions: {
+        B1: [clash('notes')],
+        B2: [clash('tags')],
+        B3: [{ ...stored('links'), 'routes/notes.js': null }, stored('notes')],
+      },
       mended: stored('tags'),
       flows: { B1: [apiFlow('notes')], B2: [apiFlow('tags')], B3: [apiFlow('links')] },
     },
@@ -138,7 +184,12 @@ test('sprints that break each other get a corrective one, and no later sprint ma
   });
   const built = await project.run(...BUILD);
   expect(built.code, built.text).toBe(0);
-  expect(outcomes(built)).toEqual(['B1 approved 1', 'B2 approved 1', 'B3 approved 2', expect.stringMatching(/^B[12]-fix approved 1$/)]);
+  expect(outcomes(built)).toEqual([
+    'B1 approved 1',
+    'B2 approved 1',
+    'B3 approved 2',
+    expect.stringMatching(/^B[12]-smoke-fix approved 1$/),
+  ]);
   const [, , corrective, , regression] = project.asked('implement');
   expect(corrective.prompt).toMatch(/What the integration smoke found[\s\S]*Opened twice/);
   expect(regression.prompt).toContain('The flow for B1 AC-1 does not pass.');
@@ -147,11 +198,15 @@ test('sprints that break each other get a corrective one, and no later sprint ma
 
 test('a corrective sprint has three turns, and a file of the person is never overwritten', async () => {
   const project = newFolder({
-    files: { 'spec.md': specOf('BACKEND', 'SPRINT-TEAM', { B1: ['a (P1)'], B2: ['b (P1)'] }, { B1: '', B2: '' }), ...SERVER },
+    files: {
+      'spec.md': specOf('BACKEND', 'SPRINT-TEAM', { B1: ['a (P1)'], B2: ['b (P1)'] }, { B1: '', B2: '' }),
+      ...SERVER,
+    },
     config: QUICK_START,
     script: ({ role, item, turn }, { done }) => {
       const clash = "if (globalThis.db) throw new Error('Opened twice');\nglobalThis.db = 1;\n";
-      if (role === 'player') return done(item.endsWith('fix') ? { 'tries.js': `// ${turn}` } : { [`routes/${item}.js`]: clash });
+      if (role === 'player')
+        return done(item.endsWith('fix') ? { 'tries.js': `// ${turn}` } : { [`routes/${item}.js`]: clash });
     },
   });
   const failed = await project.run(...BUILD);

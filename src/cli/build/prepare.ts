@@ -36,7 +36,7 @@ export async function prepare(given: Preparation<BuildFlags>): Promise<PreparedR
     items: plan && resumed ? withSpec(plan, resumed) : [],
     // With a spec, the planner is called only if a contract needs revising.
     roles: plan ? building : ['planner', ...building],
-    notices: plan && resumed ? landedAndChanged(plan, resumed) : [],
+    notices: plan && warnings(plan, given).map((text) => ({ level: 'warning', text })),
     watch(run) {
       trail.watch(run);
       run.subscribe((event) => {
@@ -79,16 +79,18 @@ function withSpec({ document }: BuildPlan, resumed: RunState): Item[] {
   return earlier === document ? [] : open.map(({ item }) => ({ ...item, description: document }));
 }
 
-function landedAndChanged({ sprints }: BuildPlan, resumed: RunState): PreparedRun['notices'] {
-  const earlier = new Map(
-    buildStateOf(resumed).plan?.sprints.map(({ id, criteria }) => [id, JSON.stringify(criteria)]),
+/** What the person asked for, and will not get. */
+function warnings({ sprints, mode }: BuildPlan, { flags, resumed }: Preparation<BuildFlags>): string[] {
+  const before = (resumed && buildStateOf(resumed).plan?.sprints) ?? [];
+  const earlier = new Map(before.map(({ id, criteria }) => [id, JSON.stringify(criteria)]));
+  const late = sprints.filter(
+    ({ id, criteria }) => resumed?.items.get(id)?.landed && JSON.stringify(criteria) !== earlier.get(id),
   );
-  return sprints
-    .filter(({ id, criteria }) => resumed.items.get(id)?.landed && JSON.stringify(criteria) !== earlier.get(id))
-    .map(({ id }) => ({
-      level: 'warning',
-      text: `${id} has landed, so its new criteria are not built. Put them in a new sprint.`,
-    }));
+  const serial = (flags.maxParallel ?? 1) > 1 && mode !== 'sprint-team';
+  return [
+    ...late.map(({ id }) => `${id} has landed, so its new criteria are not built. Put them in a new sprint.`),
+    ...(serial ? [`--max-parallel has no effect in ${mode} mode. Add --mode sprint-team.`] : []),
+  ];
 }
 
 function inputOf(

@@ -6,6 +6,7 @@ import { AppFailure, type Server } from './server.ts';
 
 /** Playwright's `page`, and not the word in a path such as `/items?page=2`. */
 const USES_PAGE = /(?<![\w$.'"/?&-])page\s*[.,;)[]/;
+const LOG_CHARACTERS = 600;
 const VACUOUS = 'Its check passes before its act has run, on an app with no data, so it proves nothing.';
 
 export interface FlowRun {
@@ -30,7 +31,7 @@ export async function runFlow(run: FlowRun): Promise<Outcome> {
     for (const order of orders) {
       const reply = await driver.order(order);
       requests = reply.requests ?? requests;
-      if (await server.hasDied()) return died(when, server);
+      if (await server.hasDied(reply.status !== undefined)) return died(when, server);
       if (reply.status) return wentWrong(when, reply, server, checked);
     }
     return undefined;
@@ -69,7 +70,8 @@ function died(when: string, server: Server): Outcome {
 }
 
 function wentWrong(when: string, { status, message = '' }: Reply, server: Server, checked: boolean): Outcome {
-  const said = message.replaceAll(server.url, '');
+  const printed = server.log().trim().slice(-LOG_CHARACTERS);
+  const said = `${message}${printed && `\nThe server last printed:\n${printed}`}`.replaceAll(server.url, '');
   return status === 'failed' || checked
     ? { status: 'failed', message: `It fails ${when}: ${said}` }
     : { status: 'broken', message: `It breaks ${when}: ${said}` };

@@ -28,7 +28,8 @@ export interface Server {
   url: string;
   /** What it has printed so far. */
   log(): string;
-  hasDied(): Promise<boolean>;
+  /** `closely` also finds one that is only now going down. */
+  hasDied(closely: boolean): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -56,8 +57,8 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
   const log = (): string =>
     workspace.redact(stripVTControlCharacters(printed.toString())).replaceAll(`${checkout.root}/`, '');
 
-  async function hasDied(): Promise<boolean> {
-    if (!ending && (await listener(port))) return false;
+  async function hasDied(url: string, closely: boolean): Promise<boolean> {
+    if (!ending && (!closely || (await ask(url)) !== 'refused')) return false;
     // Its last words say why.
     await Promise.race([Promise.all(drained), sleep(2000, undefined, { ref: false })]);
     return true;
@@ -77,7 +78,7 @@ export async function startServer(context: EvidenceContext, checkout: Checkout, 
     if (silentMs > PATIENCE_MS.silent || waited > PATIENCE_MS.most) break;
     const url = await listener(port);
     const answer = url && (await ask(url));
-    if (answer === 'answered' && url && !ending) return { url, log, hasDied, stop };
+    if (answer === 'answered' && url && !ending) return { url, log, hasDied: (closely) => hasDied(url, closely), stop };
     if (answer === 'silent') [waited, silentMs] = [waited + ANSWER_MS, silentMs + ANSWER_MS];
     await sleep(POLL_MS);
   }

@@ -35,8 +35,11 @@ export async function tryCommit(context: AppContext, request: TrialRequest): Pro
   );
   try {
     await eachOnFreshData(context, request.commit, request.look || flows.length === 0 ? [visit, ...flows] : flows);
+    // A server that was ended by an interruption did not die.
+    context.signal.throwIfAborted();
     return trial;
   } catch (error) {
+    context.signal.throwIfAborted();
     if (!(error instanceof AppFailure)) throw error;
     const output = error.output.trim() ? await context.blobs.put(error.output) : undefined;
     return { ...trial, failure: { message: error.message, output } };

@@ -1,4 +1,11 @@
-import type { BuildMode, BuildPlan, Contracted, Handoff, Sprint } from '../../model/build.ts';
+import {
+  type BuildMode,
+  type BuildPlan,
+  type Contracted,
+  DROPPED,
+  type Handoff,
+  type Sprint,
+} from '../../model/build.ts';
 import type { BuildSteps } from '../../model/build-steps.ts';
 import type { Progress } from '../../model/graph-progress.ts';
 import type { Ending, RunInput } from '../../model/run.ts';
@@ -7,7 +14,7 @@ import { count } from '../../model/text.ts';
 import { runGraph } from '../graph/graph.ts';
 import type { GraphResult } from '../graph/input.ts';
 import { insist } from '../insist.ts';
-import { DEFAULT_PARALLEL, sprintsOf, stageOf } from './modes.ts';
+import { asEdited, DEFAULT_PARALLEL, sprintsOf, stageOf } from './modes.ts';
 import type { Site } from './site.ts';
 import { smoke } from './smoke.ts';
 import { conductSprint } from './sprint.ts';
@@ -35,8 +42,12 @@ export async function runBuild(steps: BuildSteps, input: BuildInput): Promise<En
       message: `The planner gave no usable plan in three tries. ${planned.problems.join(' ')}`,
     };
   }
-  const sprints = sprintsOf(planned.value);
-  const site = siteOf(steps, input, planned.value, sprints);
+  const splits = input.earlier.contracts.flatMap(({ splitOff }) => splitOff);
+  const sprints = sprintsOf(planned.value, splits);
+  const site = siteOf(steps, input, planned.value, [
+    ...sprints,
+    ...splits.map((each) => asEdited(each, planned.value)),
+  ]);
   await announce(site, input, sprints);
   if (input.planOnly)
     return { outcome: 'done', message: `The spec has ${count(sprints.length, 'sprint')}. Nothing was built.` };
@@ -60,11 +71,9 @@ async function askPlanner(steps: BuildSteps, { brief, base, mode, resumes }: Bui
 
 function siteOf(steps: BuildSteps, input: BuildInput, plan: BuildPlan, sprints: Sprint[]): Site {
   const { id: runId, base, escalate, earlier } = input;
-  // A sprint of the spec takes the place of a split one with the same id.
-  const all = [...earlier.contracts.flatMap(({ splitOff }) => splitOff), ...sprints];
   return {
     ...{ steps, runId, base, plan, escalate, contracts: earlier.contracts, smokes: new Map(), landings: [] },
-    sprints: new Map(all.map((sprint) => [sprint.id, sprint])),
+    sprints: new Map(sprints.map((sprint) => [sprint.id, sprint])),
     handoffs: new Map(earlier.handoffs.map((handoff) => [handoff.sprint.id, handoff])),
   };
 }
@@ -79,7 +88,7 @@ async function announce(site: Site, { earlier, progress, resumes }: BuildInput, 
     await steps.record({ key: `${key}/${sprint.id}`, milestone: { type: 'item.planned', item: itemOf(site, sprint) } });
   }
   for (const item of earlier.items.filter((id) => !site.sprints.has(id) && !landed.has(id))) {
-    const milestone = { type: 'item.ended', item, outcome: 'skipped', reason: 'It is no longer in the spec.' } as const;
+    const milestone = { type: 'item.ended', item, outcome: 'skipped', reason: DROPPED } as const;
     await steps.record({ key: `${key}/${item}`, milestone });
   }
   // Last, so that a kill before it leaves all of this to be done again.
@@ -104,9 +113,12 @@ function runSprints(site: Site, input: BuildInput, sprints: Sprint[]): Promise<G
   );
 }
 
-function endingOf({ endings, landings }: GraphResult): Ending {
+function endingOf({ endings, landings, pending }: GraphResult): Ending {
   const failed = [...endings].filter(([, { outcome }]) => outcome !== 'skipped');
   const [, worst] = failed.find(([, { outcome }]) => outcome === 'error') ?? failed[0] ?? [...endings][0] ?? [];
+  if (!worst && pending.length > 0) {
+    return { outcome: 'blocked', message: `These wait for each other: ${pending.join(', ')}. Check the spec's graph.` };
+  }
   if (!worst) return { outcome: 'approved', message: `${count(landings.length, 'sprint')} passed and landed.` };
   const account = [...endings].map(([id, { outcome }]) => `${id} ${outcome}`).join(', ');
   return { outcome: worst.outcome, message: `${count(landings.length, 'sprint')} landed; ${account}.` };

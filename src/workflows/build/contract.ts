@@ -62,13 +62,12 @@ function amended(sprint: Sprint, { clarifications, added }: Amendment): Sprint {
 export function split(
   sprint: Sprint,
   last: Evaluation | undefined,
-  earlierSplits: number,
+  id: string,
 ): { reduced: Sprint; moved: Sprint } | undefined {
   const failing = new Set(last?.criteria.filter(({ met }) => !met).map(({ id }) => id));
   const moved = sprint.criteria.filter(({ id }) => failing.has(id));
   const kept = sprint.criteria.filter(({ id }) => !failing.has(id));
   if (moved.length === 0 || kept.length === 0 || sprint.corrective) return undefined;
-  const id = `${sprint.id}-split${earlierSplits > 0 ? earlierSplits + 1 : ''}`;
   const away = `These were moved to ${id}, and do not count here:\n${bullets(moved.map(({ text }) => oneLine(text)))}`;
   return {
     reduced: { ...sprint, criteria: kept, outOfScope: [sprint.outOfScope, away].filter(Boolean).join('\n\n') },

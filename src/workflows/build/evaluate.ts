@@ -11,8 +11,9 @@ import type { BuildSteps, KeptFlow } from '../../model/build-steps.ts';
 import { flowProblem, trialProblems } from '../../model/build-text.ts';
 import type { Decision, Feedback } from '../../model/decision.ts';
 import { type Evidence, questionsOf } from '../../model/evidence.ts';
+import type { Section } from '../../model/item.ts';
 import type { Agenda, Review } from '../../model/steps.ts';
-import { bullets, oneLine } from '../../model/text.ts';
+import { bullets, fenced, oneLine } from '../../model/text.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Turn } from '../attempt.ts';
 import { judge } from '../judge.ts';
@@ -27,6 +28,8 @@ export interface Round {
   needsServer: boolean;
   /** Those of the sprints that it stands on. */
   kept: KeptFlow[];
+  /** This sprint's last scored round. */
+  last?: Evaluation;
 }
 
 /** There is no evaluation when the coach gave no usable verdict. */
@@ -63,7 +66,7 @@ async function askCoach(round: Round, trial: Trial): Promise<Judged> {
     ...agenda,
     ...{ item: turn.item, turn: turn.number, commit: evidence.commit, evidence, trial, prompt: 'build-evaluate' },
     side: sprint.side,
-    briefing: [{ heading: 'What the last round asked for', text: bullets(turn.feedback?.points ?? []) }],
+    briefing: lastRound(round),
   };
   let proof: Trial = { flows: [] };
   let lease: AppLease | undefined;
@@ -89,6 +92,17 @@ async function askCoach(round: Round, trial: Trial): Promise<Judged> {
     },
   });
   return { decision, evaluation };
+}
+
+function lastRound({ turn, last }: Round): Section[] {
+  const flows = (last?.flows ?? []).filter(({ status }) => status !== 'broken').map(({ flow }) => JSON.stringify(flow));
+  return [
+    { heading: 'What the last round asked for', text: bullets(turn.feedback?.points ?? []) },
+    {
+      heading: 'Its flows. Give each again, unless it was wrong or the app has rightly changed',
+      text: flows.length > 0 ? fenced(flows.join('\n'), 'json') : '',
+    },
+  ];
 }
 
 /** Having used the app is evidence enough, so a criterion may cite nothing. It may not cite what does not exist. */

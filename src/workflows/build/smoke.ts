@@ -25,7 +25,7 @@ export async function smoke(site: Site, { item, commit }: Landing): Promise<Addi
 
 function correctiveFor({ id, side, parent }: Sprint): Sprint {
   return {
-    id: `${id}-fix`,
+    id: `${id}-smoke-fix`,
     title: `Make ${id} work together with the sprints beside it`,
     side,
     goal: 'Sprints that were built side by side each passed, and fail together. Mend that, and keep what each one does.',

@@ -28,20 +28,15 @@ interface Progress {
 export async function conductSprint(site: Site, lane: Lane, draft: Sprint): Promise<ItemEnding> {
   const progress: Progress = { turn: 0, evaluations: [], summary: '', notes: [] };
   let { job } = lane;
-  let terms = earlierTerms(site, job, draft) ?? (await agree(site, job, { contract: draft, draft, splitOff: [] }));
+  let terms = await firstTerms(site, job, draft);
   while (!('kind' in terms)) {
     const { contract, splitOff } = terms;
     await announce(site, lane, job, terms);
-    const result = await takeTurns(
-      site,
-      lane,
-      { ...job, item: briefedItem(site, contract, job.base) },
-      contract,
-      progress,
-    );
+    const item = briefedItem(site, contract, job.base);
+    const result = await takeTurns(site, lane, { ...job, item }, contract, progress);
     if (result.outcome !== 'stalled' && result.outcome !== 'max_turns') return result;
     const scored = result.decisions.at(-1)?.verdict ? progress.evaluations.at(-1) : undefined;
-    const parts = split(contract, scored, splitOff.length);
+    const parts = split(contract, scored, splitId(site, terms));
     if (!parts) return { outcome: 'escalated', reason: `Nothing can be split off. ${result.reason}` };
     job = reducedJob(lane.job, result, progress.turn + 1, splitOff.length + 1);
     progress.evaluations = [];
@@ -51,9 +46,22 @@ export async function conductSprint(site: Site, lane: Lane, draft: Sprint): Prom
 }
 
 /** A revision does not replay what came before it, and a contract stands for as long as its draft does. */
-function earlierTerms({ contracts }: Site, { revision }: Job, draft: Sprint): Terms | undefined {
-  const last = contracts.findLast((entry) => entry.item === draft.id && entry.revision < (revision?.number ?? 0));
-  return last && JSON.stringify(last.draft) === JSON.stringify(draft) ? last : undefined;
+async function firstTerms(site: Site, job: Job, draft: Sprint): Promise<Terms | Decision> {
+  const last = site.contracts.findLast(
+    ({ item, revision }) => item === draft.id && revision < (job.revision?.number ?? 0),
+  );
+  if (last && JSON.stringify(last.draft) === JSON.stringify(draft)) return last;
+  return agree(site, job, { contract: draft, draft, splitOff: last?.splitOff ?? [] });
+}
+
+/** An id that no other sprint has, and the same one on a replay. */
+function splitId({ contracts, sprints }: Site, { contract, splitOff }: Terms): string {
+  const recorded = contracts.findLast(({ item }) => item === contract.id)?.splitOff[splitOff.length];
+  for (let number = 1; !recorded; number++) {
+    const id = `${contract.id}-split${number > 1 ? number : ''}`;
+    if (!sprints.has(id)) return id;
+  }
+  return recorded.id;
 }
 
 async function agree(site: Site, job: Job, terms: Terms): Promise<Terms | Decision> {
@@ -110,7 +118,15 @@ async function judgeTurn(
 ): Promise<Decision> {
   const { steps } = site;
   const landed = landedIn(site, evidence.base);
-  const round = { steps, sprint, turn, evidence, needsServer: needsServer(site, landed), kept: keptFlows(landed) };
+  const round = {
+    steps,
+    sprint,
+    turn,
+    evidence,
+    needsServer: needsServer(site, landed),
+    kept: keptFlows(landed),
+    last: progress.evaluations.at(-1),
+  };
   const { decision, evaluation } = await evaluate(round);
   if (!evaluation) return decision;
   const milestone = { type: 'sprint.evaluated', item: sprint.id, turn: turn.number, evaluation } as const;
