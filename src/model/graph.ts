@@ -51,6 +51,8 @@ export type GraphMilestone =
   /** `early` are the items whose work is in `base` and had not landed. */
   | { type: 'item.started'; item: string; base: string; early: string[] }
   | ({ type: 'item.offered'; item: string; key: string } & Offer)
+  /** What a later turn begins from. It has `moved` when the item's dependencies had changed under it. */
+  | ({ type: 'turn.footing'; item: string; moved: boolean } & Patch)
   /** The turn with this key ended unapproved. */
   | { type: 'item.returned'; item: string; key: string; bounce?: Bounce }
   /** Written before the branch moves, so that a resume can finish what a kill cut short. */

@@ -22,6 +22,8 @@ function logLine(event: Entry, state: RunState): LogLine | undefined {
         event.item,
         event.early.length ? plain(`starts early, on ${someOf(event.early, MAX_NAMES)}`) : 'starts',
       );
+    case 'turn.footing':
+      return event.moved ? line(event.item, 'moves onto the newest work before its next turn') : undefined;
     case 'item.ended': {
       const unworked = event.outcome === 'skipped' || !state.items.get(event.item)?.startedAt;
       return unworked ? line(event.item, paint('dim', `skipped. ${event.reason ?? ''}`)) : undefined;

@@ -41,6 +41,21 @@ test('when its dependency is revised, an item keeps its work and its verdict, an
   expect(steps).toEqual(['play', 'check', 'review', 'move', 'checkTogether', 'retire']);
 });
 
+test('an item whose work is sent back takes its next turn on the revised dependency', async () => {
+  const world = simulate({
+    items: [itemOf('A'), itemOf('B', ['A'])],
+    seconds: (step, { item }) => (step === 'review' && item.id === 'B' ? 40 : seconds(step)),
+    goesWrong: (step, { turn }) => step === 'review' && turn === 1,
+  });
+  await world.run();
+  const [first, second] = plays(world)
+    .filter(({ item }) => item === 'B')
+    .map(({ input }) => input);
+  expect(first.base).not.toBe(world.branch[0].id);
+  expect(second.base).toBe(world.branch[0].id);
+  expect(itemsIn(world, second.commit)).toEqual(['A', 'B']);
+});
+
 test('dependencies that do not go together delay the start until they have landed', async () => {
   const items = [itemOf('A'), itemOf('B'), itemOf('C', ['A', 'B'])];
   const world = simulate({ items, seconds, goesWrong: (step) => step === 'stack' });

@@ -36,6 +36,7 @@ export function simulate({ items, seconds = () => 1, goesWrong = () => false, ru
     return id;
   };
   const checked = (step) => (input) => {
+    if (commits.get(input.commit).parent !== input.base) throw new Error(`${input.key} has the wrong base.`);
     const gates = goesWrong(step, input) ? RED : [];
     if (gates.length === 0) commits.get(input.commit).green = true;
     return { base: input.base, commit: input.commit, gates };

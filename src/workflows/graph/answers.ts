@@ -1,3 +1,4 @@
+import { baseFor } from './base.ts';
 import type { Node } from './board.ts';
 import { land } from './branch.ts';
 import type { Reply, Request } from './messages.ts';
@@ -11,6 +12,12 @@ export async function answer(scheduler: Scheduler, node: Node, request: Request)
     case 'slot':
       if (!node.skip) await slots.enter(node);
       break;
+    case 'base': {
+      // Only its dependencies, or a person who asked it to try again, can have changed what it needs.
+      const needs = node.dependencies.size > 0 || node.item.id in input.revisions;
+      const newest = needs ? await baseFor(scheduler, node) : undefined;
+      return { head: newest?.base ?? request.base };
+    }
     case 'offer':
       Object.assign(node, { offer: request.offer, offering: true });
       for (const dependent of node.dependents) reconsider(scheduler, dependent);

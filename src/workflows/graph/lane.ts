@@ -58,7 +58,7 @@ async function attemptInSlot(traveller: Traveller, turn: Turn, course: Course): 
   const past = turns[turn.key];
   const slot = past ? undefined : await ask({ type: 'slot' });
   if (slot?.skip) return { ...turn, decision: skipped(slot.skip) };
-  const work = await course.attempt(turn);
+  const work = await course.attempt(await onNewestBase(traveller, turn));
   if (work.decision) await giveBack(traveller, turn);
   if (work.decision || past?.returned) return work;
   const offer = { base: work.base, commit: work.commit, notes: work.notes };
@@ -66,6 +66,24 @@ async function attemptInSlot(traveller: Traveller, turn: Turn, course: Course): 
   await steps.record({ key: `${turn.key}/offered`, milestone });
   const { skip } = await ask({ type: 'offer', offer });
   return skip ? { ...work, decision: skipped(skip) } : work;
+}
+
+/**
+ * A player that takes another turn should not work against a dependency that has since been revised. A move that is
+ * not clean is left for the landing, where mending it is free. The footing is always recorded, and the record wins.
+ */
+async function onNewestBase({ steps, ask, turns }: Traveller, turn: Turn): Promise<Turn> {
+  const { item, key, base, commit } = turn;
+  if (turn.number === 1 || turn.begin !== 'play' || turn.feedback?.free) return turn;
+  const reply = turns[key] ? undefined : await ask({ type: 'base', base });
+  const onto = reply && reply.skip === undefined ? reply.head : base;
+  const move =
+    onto === base ? undefined : await steps.move({ key: `${key}/onto-${onto}/early`, item, base, commit, onto });
+  const footing =
+    move?.conflicts.length === 0 ? { base: onto, commit: move.commit, moved: true } : { base, commit, moved: false };
+  const milestone = { type: 'turn.footing', item: item.id, ...footing } as const;
+  const recorded = (await steps.record({ key: `${key}/footing`, milestone })) as typeof milestone;
+  return { ...turn, base: recorded.base, commit: recorded.commit };
 }
 
 async function judgeOnOffer(traveller: Traveller, turn: Turn, evidence: Evidence, course: Course): Promise<Decision> {

@@ -12,6 +12,8 @@ export interface Assignment extends Job {
 export type Request =
   /** Answered when the item may play. */
   | { type: 'slot' }
+  /** Answered with the base that it would get now, or with its own when there is no better one. */
+  | { type: 'base'; base: string }
   /** Its gates passed, and its review begins. */
   | { type: 'offer'; offer: Offer }
   /** Its turn ended unapproved. It leaves the landing queue, if it was there. */

@@ -1,9 +1,9 @@
-import type { GraphSteps } from '../../model/graph.ts';
 import type { History } from '../../model/graph-progress.ts';
 import { type Item, withBriefing } from '../../model/item.ts';
 import { bullets, oneLine } from '../../model/text.ts';
 import { answer } from './answers.ts';
-import { ancestorsOf, type Node } from './board.ts';
+import { baseFor } from './base.ts';
+import type { Node } from './board.ts';
 import { acceptLanding, putOut } from './outcomes.ts';
 import { mayStart, reconsider, type Scheduler } from './scheduler.ts';
 
@@ -12,11 +12,10 @@ const MAX_NOTES = 10;
 
 /** The base is chosen only once there is a slot, so that it is the newest. */
 export async function start(scheduler: Scheduler, node: Node): Promise<void> {
-  const { steps, input, slots } = scheduler;
+  const { steps, slots } = scheduler;
   const { id } = node.item;
   const ready = (await slots.enter(node)) && mayStart(scheduler, node);
-  const key = `${id}/stack-${input.resumes}-${scheduler.stacks++}`;
-  const footing = ready && (await baseFor(steps, node, { head: scheduler.head, key }));
+  const footing = ready && (await baseFor(scheduler, node));
   scheduler.starting.delete(node);
   if (!footing || node.status !== 'waiting') {
     if (ready) node.clashed = true;
@@ -47,21 +46,6 @@ export async function launch(
   scheduler.slots.leave(node);
   scheduler.queue.leave(node);
   await arrive?.();
-}
-
-/** The head, with the offers of all that the item waits for. Undefined when they do not go together. */
-async function baseFor(
-  steps: GraphSteps,
-  node: Node,
-  { head, key }: { head: string; key: string },
-): Promise<{ base: string; early: string[] } | undefined> {
-  const ancestors = ancestorsOf(node);
-  const patches = ancestors.flatMap(({ offer }) => (offer ? [{ base: offer.base, commit: offer.commit }] : []));
-  if (patches.length < ancestors.length) return undefined;
-  let onto = head;
-  while (patches[0]?.base === onto) onto = patches.shift()?.commit ?? onto;
-  const base = patches.length > 0 ? await steps.stack({ key, item: node.item, onto, patches }) : onto;
-  return base ? { base, early: ancestors.map(({ item }) => item.id) } : undefined;
 }
 
 /** The player hears what its dependencies were, and what their players left for it. The coach does not. */
