@@ -5,6 +5,8 @@ import { count, oneLine } from './text.ts';
 
 /** Standard errors between no gain and one that a test at the 1% level finds nine times in ten. */
 const DETECTABLE = 2.33 + 1.28;
+/** A test on ranks is as strong as that with about this many pairs fewer, which matters when there are few. */
+const PAIRS_LOST = 4;
 
 export function describeMetric({ metric }: Signal, value: number | undefined): string {
   if (value === undefined) return '—';
@@ -66,7 +68,7 @@ function describeBaseline({ mode, signal }: LoopPlan, limits: LoopLimits, baseli
   const power =
     pairs < FEWEST_PAIRS
       ? `${count(pairs, 'pair')} can tell little: a change is kept if it wins every pair, as 1 in ${2 ** pairs} useless ones will`
-      : `${count(pairs, 'pair')} reliably show a gain of about ${share(DETECTABLE * noise * Math.sqrt(2 / pairs))} or more`;
+      : `${count(pairs, 'pair')} reliably show a gain of about ${share(DETECTABLE * noise * Math.sqrt(2 / (pairs - PAIRS_LOST)))} or more`;
   return [`${value}, varying by about ${share(noise)} between runs`, power];
 }
 

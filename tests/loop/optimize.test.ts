@@ -66,7 +66,7 @@ test('keeps only real gains, across kills, and logs what it tried', async () => 
 test.skipIf(missingSandbox())('plans by itself, compares a noisy metric in pairs and stops at its target', async () => {
   const noisy = `${MEASURED['bench.sh']} echo "noisy $(sed -n 's/.*cost = \\(.*\\);/\\1/p' src/work.js).$(od -An -N2 -tu2 /dev/urandom | tr -d ' ')"\n`;
   const plan = { signal: './bench.sh', metric: 'noisy (\\S+)', scope: ['src/work.js'], experiments: ['a', 'b', 'c'] };
-  const project = loopProject({ ...MEASURED, 'bench.sh': noisy }, [costing(120), costing(50)], { 'plan-loop': plan });
+  const project = loopProject({ ...MEASURED, 'bench.sh': noisy }, [costing(120), costing(50)], { survey: plan });
   const result = await project.run('loop', 'optimize', 'slow', '--target', '51', '--max-pairs', '7', '--yes', '--json');
 
   expect(statuses(result)).toEqual(['discard', 'keep']);

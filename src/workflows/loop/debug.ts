@@ -48,7 +48,7 @@ function testHypothesis(loop: Loop, turn: Turn, { base, commit }: Evidence, key:
         : { status: 'confirmed', reason: 'With the suspected cause taken away, the failure is gone.' };
     }
     const run = { reason: 'The signal still fails.', output };
-    const request = { role: 'diagnoser', purpose: 'weigh-hypothesis', item: turn.item, turn: turn.number } as const;
+    const request = { role: 'diagnoser', purpose: 'weigh', item: turn.item, turn: turn.number } as const;
     const { command } = loop.state.plan.signal;
     const answer = await insist(`${key}/weigh`, (tryKey, retry) =>
       loop.steps.weighHypothesis({ ...request, base, commit, command, run, key: tryKey, retry }),

@@ -54,7 +54,7 @@ export async function settlePlan(steps: LoopSteps, input: LoopInput): Promise<Lo
 async function propose(steps: LoopSteps, input: LoopInput): Promise<Proposal | Ending> {
   const { given, mode, problem, base, resumes } = input;
   if (!needsPlanner(given)) return { draft: {} };
-  const request = { role: 'planner', purpose: 'plan-loop', commit: base, mode, problem, given } as const;
+  const request = { role: 'planner', purpose: 'survey', commit: base, mode, problem, given } as const;
   let baseline: Baseline | undefined;
   const trySignal = async (draft: Draft, key: string): Promise<string[]> => {
     const proposesSignal = !given.signal || (draft.metric && !given.metric);

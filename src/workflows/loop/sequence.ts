@@ -93,7 +93,7 @@ async function moreIdeas(loop: Loop, number: number): Promise<string[]> {
   const log = iterations.slice(-RECENT_LINES).map((iteration) => describeIteration(plan.signal, iteration));
   const request = {
     role: 'planner',
-    purpose: 'more-experiments',
+    purpose: 'rethink',
     turn: number,
     commit: bestCommit(loop),
     plan,
