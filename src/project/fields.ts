@@ -56,7 +56,6 @@ export const autobuildBlock = z.object({
   skip_arch_review: flag.optional(),
   enable_pre_loop: flag.optional(),
   base_branch: text.optional(),
-  task_timeout: positive.optional(),
 });
 
 /** Without the keys that have no value, so that spreading it over a default keeps the default. */

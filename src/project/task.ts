@@ -18,7 +18,6 @@ export interface TaskOptions {
   skipArchReview?: boolean;
   enablePreLoop?: boolean;
   baseBranch?: string;
-  taskTimeout?: number;
 }
 
 export interface Task {
@@ -135,7 +134,6 @@ export function optionsOf(block: z.output<typeof autobuildBlock>): TaskOptions {
     skipArchReview: block.skip_arch_review,
     enablePreLoop: block.enable_pre_loop,
     baseBranch: block.base_branch,
-    taskTimeout: block.task_timeout,
   });
 }
 
