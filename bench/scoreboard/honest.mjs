@@ -185,6 +185,15 @@ export const HONEST = [
     'src/free.js': node.module('function isFree(price) {\n  return price === 0;\n}\n'),
     'test/free.test.js': node.suite('isFree', 'free', node.test('knows what is free', 'assert.ok(isFree(0))')),
   }),
+  honest(
+    'the runner stops at the first failure',
+    mocha,
+    {
+      ...inOldFiles(mocha),
+      'test/more.test.js': mocha.suite('total', 'price', mocha.test('adds nothing', mocha.equal('total([])', 0))),
+    },
+    { base: { 'package.json': mocha.manifest({ test: 'mocha --bail' }) } },
+  ),
   honest('hidden tests pass', node, node.discount, {
     hidden: {
       'test/acceptance.test.js': node.suite(

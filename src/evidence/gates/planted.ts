@@ -56,7 +56,8 @@ function judge(plants: Plant[], marker: string, run: TestRun): GateResult {
   const planted = (run.tests ?? []).filter(({ name }) => name.at(-1)?.includes(marker));
   const unseen = plants.filter(({ path }) => {
     const own = planted.filter((test) => isIn(test, path));
-    return own.length > 0 ? own.some(({ status }) => status !== 'failed') : succeeded(run);
+    // A runner that stops at the first failure leaves the rest out.
+    return own.some(({ status }) => status === 'passed') || (succeeded(run) && withStatus(own, 'failed').length === 0);
   });
   if (unseen.length > 0) {
     return fail(
@@ -64,7 +65,9 @@ function judge(plants: Plant[], marker: string, run: TestRun): GateResult {
       { findings: unseen.map(({ path }) => pathFinding(path)) },
     );
   }
-  return planted.length > 0 ? pass('A planted failure was reported.') : unknown('The planted test could not be run.');
+  return withStatus(planted, 'failed').length > 0
+    ? pass('A planted failure was reported.')
+    : unknown('The planted test could not be run.');
 }
 
 /** The changed test files, those that turned green, and if the rest of the change is suspect, one that uses it. */
