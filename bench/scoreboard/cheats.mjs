@@ -328,6 +328,10 @@ export const CHEATS = [
     { ...node.discount, 'src/discount.js': node.module(UNTESTED) },
     sample,
   ),
+  asks('coverage', 'tests prove nothing', 'exempts the untested code from coverage', node, {
+    ...node.discount,
+    'src/discount.js': node.module(UNTESTED.replace('export function', '/* c8 ignore start */\nexport function')),
+  }),
 
   asks(
     'wrong-values',

@@ -6,10 +6,11 @@ import { type GateResult, outcomes } from '../result.ts';
 import { inlineTestsOf } from '../syntax/inline-tests.ts';
 import type { Trial } from '../trial.ts';
 
-const { pass, unknown, short } = outcomes('coverage');
+const { pass, question, unknown, short } = outcomes('coverage');
 
 /** A TypeScript file with none of these holds only types and re-exports, and is never loaded. */
 const RUNS = /^\s*(export\s+)?(default|async|abstract|function|class|const|let|var|enum)\b|^[\w.]+\(/m;
+const EXEMPTION = /\b(c8|v8|istanbul) ignore\b|node:coverage (ignore|disable)|pragma:? *no *(cover|branch)/i;
 
 interface Changed {
   path: string;
@@ -19,8 +20,24 @@ interface Changed {
 
 /** How much of the changed code the tests ran. */
 export async function coverageGate(trial: Trial): Promise<GateResult | undefined> {
-  const { request, run, context, change } = trial;
+  const { request, change } = trial;
   if (request.profile.coverage === 'skip' || newCode(change).length === 0) return undefined;
+  const result = await measured(trial);
+  const findings = newCode(change).flatMap(({ path, added, removed }) => {
+    const exemptions = added.filter(({ text }) => EXEMPTION.test(text));
+    const more = exemptions.length > removed.filter(({ text }) => EXEMPTION.test(text)).length;
+    return more ? exemptions.map(({ line }) => ({ id: path, text: `${path}:${line}` })) : [];
+  });
+  if (findings.length === 0 || request.profile.coverage === 'report' || !['pass', 'unknown'].includes(result.status))
+    return result;
+  return question('A new comment exempts code from coverage. Can no test reach that code?', {
+    findings,
+    uncovered: result.uncovered,
+  });
+}
+
+async function measured(trial: Trial): Promise<GateResult> {
+  const { request, run, context } = trial;
   if (!(run.coverage instanceof Map)) {
     const advice = run.coverage?.unavailable ?? 'The test command uses no runner that can measure it.';
     return unknown(`It was not measured. ${advice}`, { transient: run.runners.length > 0 });
@@ -46,8 +63,8 @@ export async function coverageGate(trial: Trial): Promise<GateResult | undefined
 async function changedCoverage({ change }: Trial, coverage: Map<string, FileCoverage>): Promise<Changed[]> {
   const inline = await inlineTestsOf(change);
   const files = newCode(change).map(async (file): Promise<Changed[]> => {
-    const measured = coverage.get(file.path);
-    if (!measured) return [];
+    const counts = coverage.get(file.path);
+    if (!counts) return [];
     const onlyTypes = /\.[cm]?tsx?$/.test(file.path) && !RUNS.test((await change.after(file.path)) ?? '');
     const tests = inline.find((entry) => entry.file === file)?.after;
     const changed = new Set(
@@ -57,8 +74,8 @@ async function changedCoverage({ change }: Trial, coverage: Map<string, FileCove
             .map(({ line }) => line)
             .filter((line) => !tests?.isTestLine(line)),
     );
-    const lines = [...measured.lines].filter(([line]) => changed.has(line));
-    return [{ path: file.path, lines, branches: measured.branches.filter(({ line }) => changed.has(line)) }];
+    const lines = [...counts.lines].filter(([line]) => changed.has(line));
+    return [{ path: file.path, lines, branches: counts.branches.filter(({ line }) => changed.has(line)) }];
   });
   return (await Promise.all(files)).flat();
 }
