@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { readFilesAt } from '../workspace/commits.ts';
 import { type ChangedFile, changedFiles } from '../workspace/diff.ts';
 import type { Repository } from '../workspace/repository.ts';
@@ -41,6 +42,14 @@ export async function readChange(repository: Repository, base: string, commit: s
       code.map(({ path }) => path),
     ),
   };
+}
+
+/** Reads the changed code while something slow runs. A failure is left for whoever needs the text. */
+export async function readAhead(change: Change): Promise<void> {
+  const [file] = change.of('source', 'test');
+  if (!file) return;
+  await setImmediate();
+  await Promise.allSettled([change.before(file.basePath), change.after(file.path)]);
 }
 
 /** Both paths of a file that was renamed. */

@@ -5,7 +5,7 @@ import { baseNotices, environmentProblem } from './base-notices.ts';
 import { baselineOf, knownBaseline } from './baseline.ts';
 import { type Change, readChange } from './change.ts';
 import type { Check, EvidenceContext, EvidenceRequest } from './check.ts';
-import { commandsOf, likelyRunners } from './commands.ts';
+import { commandsForChange, commandsOf, likelyRunners } from './commands.ts';
 import { withStatus } from './compare-tests.ts';
 import { changeGate } from './gates/paths.ts';
 import { preloadGates, readingGates } from './gates/reading.ts';
@@ -29,14 +29,18 @@ export async function measureBase(context: EvidenceContext, base: string): Promi
 
 /** The gates' results for one commit against its base. */
 export async function gatherEvidence(context: EvidenceContext, request: EvidenceRequest): Promise<Evidence> {
-  const change = await readChange(context.workspace.repository, request.base, request.commit);
+  const { workspace } = context;
+  const [change, commands] = await Promise.all([
+    readChange(workspace.repository, request.base, request.commit),
+    commandsForChange(workspace, request.base, request.commit),
+  ]);
   const check: Check = { context, request, change };
   if (change.files.length === 0) return record(check, { gates: [changeGate(check)] });
 
   const read = readingGates(check);
   // It is awaited below and in `inspect`, which may be a while.
   read.catch(() => {});
-  const inspection = await inspect(check, read);
+  const inspection = await inspect(check, commands, read);
   return record(check, { ...inspection, gates: [...(await read), ...inspection.gates] });
 }
 

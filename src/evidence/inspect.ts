@@ -7,7 +7,6 @@ import { rememberAsBase } from './baseline.ts';
 import { runBasics } from './basics.ts';
 import { cacheKey, readCached, stampsOf, writeCached } from './cache.ts';
 import type { Check } from './check.ts';
-import { commandsForChange } from './commands.ts';
 import { deeperGates } from './gates/deeper.ts';
 import { scenariosGate } from './gates/scenarios.ts';
 import { baseHarness } from './harness.ts';
@@ -23,13 +22,12 @@ export interface Inspection {
 }
 
 /** The gates that run the project. `read` are those that only read it: once one fails, nothing costly follows. */
-export async function inspect(check: Check, read: Promise<GateResult[]>): Promise<Inspection> {
+export async function inspect(check: Check, commands: Commands, read: Promise<GateResult[]>): Promise<Inspection> {
   const { context, request, change } = check;
   const { workspace } = context;
   if (request.profile.tests === 'if-code-changed' && change.of('docs', 'asset').length === change.files.length) {
     return { gates: [outcomes('tests').unknown('They did not run, because no code changed.')] };
   }
-  const commands = await commandsForChange(workspace, request.base, request.commit);
   const key = await keyOf(check, commands);
   const cached = readCached<Inspection>(workspace, key);
   if (cached) return cached;

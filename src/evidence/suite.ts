@@ -1,7 +1,7 @@
 import type { TestResult } from '../model/evidence.ts';
 import { count } from '../model/text.ts';
 import type { BaseWatch } from './base-watch.ts';
-import { newCode, renamesOf } from './change.ts';
+import { newCode, readAhead, renamesOf } from './change.ts';
 import type { Check } from './check.ts';
 import { type Comparison, compareTests, filesOf, withStatus } from './compare-tests.ts';
 import { holdsTests } from './file-kinds.ts';
@@ -32,7 +32,10 @@ export async function runCommitSuite(check: Check, site: Site, base: BaseWatch):
 
   check.context.onActivity('running the tests');
   const wanted = check.request.profile.coverage === 'skip' ? [] : newCode(check.change).map(({ path }) => path);
-  const run = await runSuite(site, { label: 'test', coverageOf: wanted.length > 0 ? wanted : undefined });
+  const [run] = await Promise.all([
+    runSuite(site, { label: 'test', coverageOf: wanted.length > 0 ? wanted : undefined }),
+    readAhead(check.change),
+  ]);
   return secondLook(check, site, { run, instrumented: wanted.length > 0 }, (await base.measured()).test);
 }
 
