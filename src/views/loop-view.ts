@@ -82,7 +82,7 @@ export const loopView: KindView = {
   },
 
   waitingFor: ({ outcome, item }) =>
-    `${{ approved: 'done', skipped: 'not kept' }[outcome as string] ?? outcome} · ${plain(oneLine(item.title))}`,
+    `${{ approved: 'kept', skipped: 'not kept' }[outcome as string] ?? outcome} · ${plain(oneLine(item.title))}`,
 };
 
 function variantsOf(loop: LoopState): string[] {

@@ -66,6 +66,8 @@ test.each([
   ['node src/app.js', ['src/**'], 'optimize', []],
   ['wc -c src/app.js', ['**'], 'optimize', []],
   ['node main.js', ['main.js'], 'optimize', []],
+  ['python bench/run.py', ['src/**', 'bench/run.py'], 'optimize', ['bench/run.py', 'bench/**']],
+  ['python bench/run.py', ['bench/run.py'], 'optimize', []],
   ['npm test', ['**'], 'fix', ['test/a.test.js']],
   ['npm test', ['**'], 'feature', []],
 ])("the signal's own files: %s with the scope %j in %s", (command, scope, mode, own) => {

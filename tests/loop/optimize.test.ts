@@ -22,7 +22,6 @@ test('keeps only real gains, across kills, and logs what it tried', async () => 
   };
   const project = loopProject(MEASURED, Object.values(turns), { review: { 8: ['It leaks.', 'It still leaks.'] } });
   const args = loopArgs('optimize', Object.keys(turns), ...BY_COST);
-  // A kill falls between two entries of the journal, so that no scripted call is cut off and counted twice.
   const result = await killUntilDone(project, args, (kills) => ({ at: kills < 2 ? 14 : 10_000 }));
   const { id, branch, worktree, commit } = result.json;
 

@@ -12,12 +12,12 @@ export const MEASURED = {
 };
 export const BY_COST = ['--signal', './bench.sh', '--metric', 'cost (-?\\d+)'];
 
-/** Each player writes `turns[turn][nth call]`, or the last of them; `replies` answers for the other roles. */
+/** A player writes its turn's files, or the last of several when it is sent back; `replies` answers for the others. */
 function script(request, { data, done, nth, feedback, approve }) {
   const { role, turn, purpose } = request;
   if (role === 'player') {
     const plays = [data.turns[turn - 1] ?? {}].flat();
-    return done(plays[nth - 1] ?? plays.at(-1), { notes: `Learned in ${turn}.` });
+    return done(plays.at(request.prompt.includes('# What to do now') ? -1 : 0), { notes: `Learned in ${turn}.` });
   }
   if (role === 'coach') {
     const issue = data.replies.review?.[turn]?.[nth - 1];

@@ -8,7 +8,7 @@ import { bullets, fenced } from '../../model/text.ts';
 import { commandsAt } from '../../workspace/commands.ts';
 import { listFiles } from '../../workspace/commits.ts';
 import { consult } from '../consult.ts';
-import type { Implementations } from '../context.ts';
+import type { Implementations, StepContext } from '../context.ts';
 
 const MAX_IDEAS = 20;
 const IDEAS: Record<LoopMode, string> = {
@@ -22,7 +22,7 @@ const IDEAS: Record<LoopMode, string> = {
 
 export const proposePlan: Implementations<LoopSteps>['proposePlan'] = async (input, context) => {
   const { mode, problem, given, commit } = input;
-  const { repository, settings } = context.workspace;
+  const { settings } = context.workspace;
   const { test } = await commandsAt(context.workspace, commit);
   const suite = mode === 'fix' || mode === 'feature' ? test : undefined;
   const answer = await consult(context, input, {
@@ -39,18 +39,16 @@ export const proposePlan: Implementations<LoopSteps>['proposePlan'] = async (inp
     ],
   });
   if (!('value' in answer)) return answer;
-  const { signal = suite, metric, scope = [], experiments } = answer.value;
-  const unusable = metric ? metricProblem(metric) : undefined;
+  const { signal, metric, maximize, scope = [], experiments, good } = answer.value;
+  const unusable = metric && metricProblem(metric);
   if (unusable && !given.signal) return { problems: [`The metric ${unusable}.`], conversation: answer.conversation };
-  // A scope that holds nothing to mend or to speed up would discard every experiment.
-  const isEmpty =
-    ['fix', 'optimize', 'debug'].includes(mode) && !(await listFiles(repository, commit)).some(matcher(scope));
   const value = {
-    ...answer.value,
     signal: signal || suite,
-    metric: (!unusable && metric) || undefined,
-    scope: isEmpty ? [] : scope,
+    // Without a metric the signal is timed, and a longer time is never better.
+    ...(metric && !unusable && { metric, maximize }),
+    scope: (await isWorkable(context, input, scope)) ? scope : [],
     experiments: experiments && tidy(experiments),
+    good,
   };
   return { ...answer, value };
 };
@@ -96,6 +94,16 @@ function planSchema(mode: LoopMode, given: Draft, suite: string | undefined): z.
     }),
   };
   return z.object(Object.fromEntries(Object.entries(fields).filter(([name]) => !(name in given))));
+}
+
+/** A scope that holds nothing to mend or to speed up would discard every experiment. */
+async function isWorkable(
+  { workspace }: StepContext,
+  { mode, commit }: { mode: LoopMode; commit: string },
+  scope: string[],
+): Promise<boolean> {
+  if (mode === 'feature' || mode === 'prototype') return true;
+  return (await listFiles(workspace.repository, commit)).some(matcher(scope.filter(Boolean)));
 }
 
 function tidy(ideas: string[]): string[] {

@@ -3,7 +3,7 @@ import { kindOf } from '../../evidence/file-kinds.ts';
 import { matcher } from '../../evidence/gates/paths.ts';
 import { parsePackage, testScripts } from '../../evidence/harness.ts';
 import type { LoopPlan } from '../../model/loop.ts';
-import { TIME } from '../../model/loop-signal.ts';
+import { comparesMetric, TIME } from '../../model/loop-signal.ts';
 import type { LoopSteps } from '../../model/loop-steps.ts';
 import { listFiles, readFilesAt } from '../../workspace/commits.ts';
 import type { Implementations } from '../context.ts';
@@ -11,9 +11,17 @@ import type { Implementations } from '../context.ts';
 const MEASURING = /(?:^|[/_.-])(?:bench(?:es|marks?)?|perf|measure|signal|repro(?:duce)?)(?:$|[/_.-])/i;
 const MEASURING_FOLDER = /^(?:.*\/)?(?:bench(?:es|marks?)?|perf)(?=\/|$)/i;
 const PRODUCT_FOLDER = /(?:^|\/)(?:src|lib|app|pkg|cmd|dist)\//;
+const SCRIPT_RUNNER = /\b(?:npm|pnpm|yarn|bun)\b|--run\b/;
 const WORD = /"([^"]*)"|'([^']*)'|[^\s"'=;&|<>()]+/g;
 
 type Plan = Omit<LoopPlan, 'protect'>;
+
+interface Project {
+  files: string[];
+  folder: string;
+  /** The text of its package.json. */
+  manifest?: string;
+}
 
 export const findSignalFiles: Implementations<LoopSteps>['findSignalFiles'] = async (input, { workspace }) => {
   const { repository, settings } = workspace;
@@ -26,41 +34,40 @@ export const findSignalFiles: Implementations<LoopSteps>['findSignalFiles'] = as
 };
 
 /** What the command names, itself or through package scripts, less the code under test. */
-export function signalFiles(
-  plan: Plan,
-  project: { files: string[]; folder: string; manifest?: string },
-  writesTests: boolean,
-): string[] {
-  const { command } = plan.signal;
-  const { files, folder } = project;
-  const scripts = /\b(?:npm|pnpm|yarn|bun|--run)\b|--run\b/.test(command)
-    ? Object.values(testScripts(parsePackage(project.manifest), command))
-    : [];
-  const words = [command, ...scripts].flatMap(wordsOf);
-  // Elsewhere the gates watch over how tests are run, and the work may need a new dependency.
-  const launchers =
-    plan.mode === 'fix' || plan.mode === 'feature' || plan.mode === 'prototype'
-      ? []
-      : [...(scripts.length > 0 ? ['package.json'] : []), ...(words.includes('make') ? ['Makefile'] : [])];
-  const paths = [...words.flatMap(spellingsOf), ...launchers].map((word) =>
-    posix.join(folder, word).replace(/\/$/, ''),
-  );
-
+export function signalFiles(plan: Plan, project: Project, writesTests: boolean): string[] {
+  const { files } = project;
+  const paths = pathsNamed(plan, project);
   const tracked = new Set(files);
-  const named = paths.filter((path) => tracked.has(path) && !(writesTests && kindOf(path) === 'test'));
-  const own = named.filter((path) => !isUnderTest(plan, files, path));
+  const own = paths
+    .filter((path) => tracked.has(path) && !(writesTests && kindOf(path) === 'test'))
+    .filter((path) => !isUnderTest(plan, files, path));
+  const isWholeScope = (path: string): boolean =>
+    plan.scope.length > 0 && plan.scope.every((glob) => glob.startsWith(path));
   // A benchmark's inputs and helpers lie beside it.
-  const folders = paths.flatMap((path) => MEASURING_FOLDER.exec(path)?.[0] ?? []);
-  const guarded = folders.filter(
-    (path) => files.some((file) => file.startsWith(`${path}/`)) && !plan.scope.some((glob) => glob.startsWith(path)),
-  );
-  return [...new Set([...own, ...guarded.map((path) => `${path}/**`)])];
+  const folders = paths
+    .flatMap((path) => MEASURING_FOLDER.exec(path)?.[0] ?? [])
+    .filter((path) => files.some((file) => file.startsWith(`${path}/`)) && !isWholeScope(path));
+  return [...new Set([...own, ...folders.map((path) => `${path}/**`)])];
+}
+
+/** Every word that might be a path. */
+function pathsNamed({ mode, signal: { command } }: Plan, { folder, manifest }: Project): string[] {
+  const scripts = SCRIPT_RUNNER.test(command) ? Object.values(testScripts(parsePackage(manifest), command)) : [];
+  const words = [command, ...scripts].flatMap(wordsOf);
+  const names = words.flatMap(spellingsOf);
+  // In the other modes the gates watch over how tests are run, and the work may need a new dependency.
+  if (comparesMetric(mode) || mode === 'debug') {
+    if (scripts.length > 0) names.push('package.json');
+    if (words.includes('make')) names.push('Makefile');
+  }
+  return names.map((name) => posix.join(folder, name).replace(/\/$/, ''));
 }
 
 function isUnderTest({ scope, signal, mode }: Plan, files: string[], path: string): boolean {
-  if (scope.some((glob) => posix.normalize(glob) === path)) return true;
+  const measures = MEASURING.test(path) || kindOf(path) === 'test' || kindOf(path) === 'harness';
+  if (scope.includes(path)) return !measures || scope.length === 1;
   const inScope = matcher(scope.length > 0 ? scope : ['**']);
-  if (!inScope(path) || MEASURING.test(path) || ['test', 'harness', 'manifest'].includes(kindOf(path))) return false;
+  if (!inScope(path) || measures || kindOf(path) === 'manifest') return false;
   const singledOut = scope.some((glob) => /^(?:\.\/)?[^*.]/.test(glob) && matcher([glob])(path));
   if (singledOut || PRODUCT_FOLDER.test(path) || signal.metric === TIME || mode === 'prototype') return true;
   // A scope of "anything" does not say which is which. A loose script beside other code is taken to measure that code.

@@ -59,9 +59,10 @@ export async function closeItem(
   { steps }: Loop,
   { turn, status, reason, decision }: Trial,
   key: string,
+  kept: boolean,
 ): Promise<void> {
   const item = turn.item.id;
-  const kind = status === 'discard' || status === 'crash' || status === 'refuted' ? 'skipped' : 'approved';
+  const kind = kept ? 'approved' : 'skipped';
   const final: Decision = { kind, summary: reason ?? decision?.summary ?? status, verdict: decision?.verdict };
   await steps.record({
     key: `${key}/decided`,

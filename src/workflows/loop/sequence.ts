@@ -60,8 +60,9 @@ async function runExperiment(loop: Loop, turn: Turn, verifier: Verifier): Promis
   const tried = await tryOut(loop, turn, verifier);
   const trial = tried.status === 'keep' ? await approve(loop, tried, verifier) : tried;
   if (trial.error) return failItem(loop, trial);
-  await closeItem(loop, trial, turn.key);
-  await logIteration(loop, trial, turn.key, trial.status === 'keep' ? { commit: await keep(loop, trial) } : {});
+  const kept = trial.status === 'keep';
+  await closeItem(loop, trial, turn.key, kept);
+  await logIteration(loop, trial, turn.key, kept ? { commit: await keep(loop, trial) } : {});
   return undefined;
 }
 

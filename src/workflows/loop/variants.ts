@@ -62,7 +62,7 @@ export async function settleVariant(
   const { turn, work, status } = trial;
   const { worktree } = turn.item;
   const key = `${turn.key}/${work.commit}/${status}-${standing ?? stays}`;
-  await closeItem(loop, trial, key);
+  await closeItem(loop, trial, key, stays);
   if (worktree)
     await loop.steps.dropWorktree({ key: `${key}/drop`, worktree, commit: stays ? work.commit : undefined });
   await logIteration(loop, trial, key, { branch: worktree?.branch, dropped: !stays, standing });
