@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { watchCalls, watchedExpect, watchedRun } from './watch.mjs';
 
 const AsyncFunction = (async () => {}).constructor;
-const TIMEOUTS = { patient: { expect: 5000, action: 10_000 }, hasty: { expect: 1000, action: 1000 } };
+const TIMEOUTS = { patient: { expect: 5000, action: 10_000 }, hasty: { expect: 2000, action: 3000 } };
 const NAVIGATION_MS = 20_000;
 const QUIET_MS = 3000;
 /** An element that never came, a connection that dropped, or an answer that is not the JSON it should be. */

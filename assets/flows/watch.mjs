@@ -13,16 +13,14 @@ process.on('uncaughtException', (error) => stray.push(error));
 export async function watchedRun(work) {
   stray = [];
   assertions = 0;
-  pending.clear();
-  try {
-    await work();
-    do {
-      await Promise.allSettled(pending);
-      await setImmediate();
-    } while (pending.size > 0);
-  } catch (error) {
-    stray.unshift(error);
-  }
+  await Promise.resolve()
+    .then(work)
+    .catch((error) => stray.unshift(error));
+  // After an error too, or what is left of this flow would be laid to the next one.
+  do {
+    await Promise.allSettled(pending);
+    await setImmediate();
+  } while (pending.size > 0);
   return { error: stray.length > 0 ? (stray[0] ?? 'It threw nothing.') : undefined, assertions };
 }
 

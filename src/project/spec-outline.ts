@@ -32,12 +32,13 @@ export function outline(markdown: string): Part[] {
 }
 
 /** Each part with such a title, followed by the parts below it. The document's own title opens no section. */
-export function section(parts: Part[], title: RegExp): Part[] {
+export function section(parts: Part[], title: RegExp, deepest = 6): Part[] {
   let depth: number | undefined;
   return parts.filter((part, index) => {
     if (depth !== undefined && part.depth <= depth) depth = undefined;
     const isName = index === 1 && part.depth === 1;
-    if (depth === undefined && !isName && title.test(unmarked(part.title).replace(/^\P{L}+/u, ''))) depth = part.depth;
+    const mayOpen = depth === undefined && !isName && part.depth <= deepest;
+    if (mayOpen && title.test(unmarked(part.title).replace(/^\P{L}+/u, ''))) depth = part.depth;
     return depth !== undefined;
   });
 }

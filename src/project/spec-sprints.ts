@@ -42,16 +42,24 @@ export interface WrittenSprint {
 export function writtenSprints(parts: Part[]): WrittenSprint[] {
   const found: { id: string; title: string; heading: Part; lines: Line[] }[] = [];
   let open: (typeof found)[number] | undefined;
-  for (const part of section(parts, /^(?:\w+ )?(?:sprint plan|sprints\b)/i)) {
-    if (open && part.depth > open.heading.depth) {
+  for (const part of planParts(parts)) {
+    const name = nameOf(part);
+    const standsAlone = name?.id && NUMBERED.test(unmarked(part.title)) && hasCriteria(part);
+    if (open && part.depth > open.heading.depth && !standsAlone) {
       open.lines.push({ number: part.line, text: `#### ${part.title}` }, ...part.lines);
       continue;
     }
-    const name = nameOf(part);
     open = name && { ...name, heading: part, lines: [...part.lines] };
     if (open) found.push(open);
   }
   return found.map(({ id, title, heading, lines }) => ({ id, title, line: heading.line, ...readFields(lines) }));
+}
+
+/** A sprint whose heading is a level too high has left the plan's section, and is a sprint all the same. */
+function planParts(parts: Part[]): Part[] {
+  const plan = new Set(section(parts, /^(?:\w+ )?(?:sprint plan|sprints\b)/i));
+  const strays = new Set(section(parts, /^(?:sprint +[a-z]*-?|[BFS])\d/i, 2));
+  return parts.filter((part) => plan.has(part) || strays.has(part));
 }
 
 /** `Sprint 2` and `2` are both S2. */
@@ -61,12 +69,15 @@ export function sprintId(word: string): string {
 }
 
 /** Undefined for a heading that only groups sprints. */
-function nameOf({ title: heading, lines }: Part): { id: string; title: string } | undefined {
-  const hasCriteria = lines.some(({ text }) => labelOf(text)?.field === 'criteria');
-  const words = unmarked(heading);
-  const [, id, title] = NUMBERED.exec(words) ?? ((hasCriteria && NAMED.exec(words)) || []);
+function nameOf(part: Part): { id: string; title: string } | undefined {
+  const words = unmarked(part.title);
+  const [, id, title] = NUMBERED.exec(words) ?? ((hasCriteria(part) && NAMED.exec(words)) || []);
   if (id) return { id: sprintId(id), title: title || sprintId(id) };
-  return hasCriteria ? { id: '', title: words } : undefined;
+  return hasCriteria(part) ? { id: '', title: words } : undefined;
+}
+
+function hasCriteria({ lines }: Part): boolean {
+  return lines.some(({ text }) => labelOf(text)?.field === 'criteria');
 }
 
 function labelOf(text: string): { field: Field; listed: boolean; rest: string } | undefined {

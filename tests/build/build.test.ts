@@ -81,7 +81,7 @@ test('an app that does not start costs no coach call, and a flow that proves not
 `;
   const project = newFolder({
     files: { 'spec.md': spec, '.gitignore': 'mine/\n', 'mine/diary.txt': 'Mine.', '.env': 'KEY=1\n' },
-    config: { commands: { start: 'exit 9' } },
+    config: { commands: { start: 'exit 9' }, browser: './no-chrome' },
     data: {
       versions: [{ ...SERVER, 'routes/notes.js': "throw new Error('No database');" }, stored('notes')],
       flow: apiFlow('notes'),

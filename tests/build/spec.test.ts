@@ -94,6 +94,17 @@ test('a spec without a graph is built in order', () => {
   expect(parseSpec(text, 'spec.md').sprints.map(({ dependencies }) => dependencies)).toEqual([[], ['S1'], ['S2']]);
 });
 
+test('a sprint whose heading is at the wrong level, or in a comment, is neither lost nor built by mistake', () => {
+  const text = specOf('BACKEND', 'SPRINT', { S1: ['a'], S2: ['b'], S3: ['c'], S4: ['d'] })
+    .replace('### S2', '#### S2')
+    .replace('### S3', '## S3')
+    .replace(/### S4[\s\S]*d\n/, '<!--\n$&-->');
+  const criteria = parseSpec(text, 'spec.md').sprints.map(
+    ({ id, criteria }) => `${id} ${criteria.map(({ text }) => text)}`,
+  );
+  expect(criteria).toEqual(['S1 a', 'S2 b', 'S3 c']);
+});
+
 const two = { B1: ['a'], F1: ['b'] };
 test.each([
   [specOf('BACKEND', 'SPRINT', two, { B1: 'F1', F1: 'B1' }), 'my/spec.md:20: dependency cycle: B1 -> F1 -> B1.'],

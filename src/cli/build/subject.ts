@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import type { Spec } from '../../model/build.ts';
 import { Fault } from '../../model/fault.ts';
 import type { RunState } from '../../model/state.ts';
@@ -39,15 +39,13 @@ export function subjectOf(
 }
 
 export function readSpec(file: string): { spec: Spec; text: string } {
-  const near = relative(process.cwd(), file);
-  const shown = near.startsWith('..') ? file : near || '.';
-  if (!existsSync(file)) throw new Fault('invalid', `${shown}: there is no such file.`);
-  const text = normalised(readTextFile(file, shown));
-  return { spec: parseSpec(text, shown), text };
+  if (!existsSync(file)) throw new Fault('invalid', `${file}: there is no such file.`);
+  const text = normalised(readTextFile(file, file));
+  return { spec: parseSpec(text, file), text };
 }
 
 function fromSpec(root: string, given: string): Subject {
-  const { spec } = readSpec(resolve(given));
+  const { spec } = readSpec(given);
   const file = realpathSync(given);
   return { id: shortId(`--spec ${relative(root, file)}`, 'BUILD'), title: spec.name, source: { spec: file } };
 }

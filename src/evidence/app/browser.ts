@@ -30,10 +30,15 @@ const ARGUMENTS = [
 ];
 
 /** The user's Chrome or Chromium: the `browser` setting, else `PATH`, else the platform's usual places. */
-export function findBrowser(setting: string | undefined, root = '.'): string | undefined {
+export function browserAt(setting: string | undefined, root: string): string | undefined {
   if (!setting) return [...NAMES.flatMap(onPath), ...PLACES].find(isProgram);
-  const found = (setting.includes('/') ? [resolve(root, setting)] : onPath(setting)).find(isProgram);
-  if (found) return found;
+  return (setting.includes('/') ? [resolve(root, setting)] : onPath(setting)).find(isProgram);
+}
+
+/** The same, but a setting that names nothing is a fault. */
+export function findBrowser(setting: string | undefined, root = '.'): string | undefined {
+  const found = browserAt(setting, root);
+  if (found || !setting) return found;
   throw new Fault('unavailable', `The browser ${setting}, named in autobuild.yaml, is not a program on this machine.`);
 }
 

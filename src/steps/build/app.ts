@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AppContext, withApp } from '../../evidence/app/app.ts';
-import { browserServer, findBrowser as search } from '../../evidence/app/browser.ts';
+import { browserAt, browserServer, findBrowser as search } from '../../evidence/app/browser.ts';
 import { AppFailure } from '../../evidence/app/server.ts';
 import { tryCommit } from '../../evidence/app/trial.ts';
 import { type Look, sidesOf, type Trial } from '../../model/build.ts';
@@ -14,8 +14,8 @@ import type { Checkout } from '../../workspace/checkout.ts';
 import { evidenceContext, type StepContext } from '../context.ts';
 import { askCoach } from '../review.ts';
 
-export async function findBrowser(_input: unknown, context: StepContext): Promise<null> {
-  if (appContext(context).browser) return null;
+export async function findBrowser(_input: unknown, { settings, workspace }: StepContext): Promise<null> {
+  if (search(settings.browser, workspace.repository.root)) return null;
   throw new Fault(
     'unavailable',
     'A frontend is evaluated in Chrome or Chromium, and neither was found. Install one, or give its path as `browser` in autobuild.yaml, and resume.',
@@ -82,6 +82,10 @@ async function lookSections(look: Look, { blobs }: StepContext, checkout: Checko
   ];
 }
 
+/** A backend needs no browser, so one that is not there is no fault here. */
 function appContext(context: StepContext): AppContext {
-  return { ...evidenceContext(context), browser: search(context.settings.browser, context.workspace.repository.root) };
+  return {
+    ...evidenceContext(context),
+    browser: browserAt(context.settings.browser, context.workspace.repository.root),
+  };
 }
