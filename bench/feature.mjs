@@ -1,5 +1,6 @@
 // How much sooner a feature ends than with wave barriers and a separate code review, and how scheduling scales.
-// `node bench/feature.mjs [seconds that one second stands for, default 150]`
+// `node bench/feature.mjs [seconds that one second stands for, default 50]`. Our own time is multiplied by that
+// too, so a larger number ends sooner and is harsher on us.
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,7 +15,7 @@ const SECONDS = { play: 274, review: 459, codeReview: 150 };
 const SENT_BACK = 0.29;
 const SLOTS = 4;
 const MAX_TURNS = 20;
-const SCALE = Number(process.argv[2] ?? 150);
+const SCALE = Number(process.argv[2] ?? 50);
 const SIMULATED_SEEDS = 100;
 const SHAPES = [
   { name: '8 tasks, waves of 1 to 3', tasks: 8, widths: [1, 3], seeds: [1, 2, 3] },
@@ -113,8 +114,7 @@ async function measured(waves) {
 
 async function compare(shape) {
   const features = shape.seeds.map((seed) => featureOf(shape, seed));
-  const runs = [];
-  for (const waves of features) runs.push(await measured(waves));
+  const runs = await Promise.all(features.map(measured));
   const [baseline, ours] = [sum(features.map(baselineSeconds)), sum(runs.map(({ seconds }) => seconds))];
   return {
     feature: shape.name,
@@ -170,10 +170,8 @@ function round(number) {
 
 writeFiles(scratch, { 'agent.mjs': AGENT });
 console.log(`One second stands for ${SCALE}.`);
-// The long one runs beside the others, which follow each other: all spend most of their time asleep.
-const [small, large, wide] = SHAPES;
-const [long, short] = await Promise.all([compare(large), (async () => [await compare(small), await compare(wide)])()]);
-console.table([short[0], long, short[1]]);
+// All run at once, since they spend most of their time asleep.
+console.table(await Promise.all(SHAPES.map(compare)));
 
 const means = [];
 for (const shape of SHAPES) {

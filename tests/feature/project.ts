@@ -24,7 +24,7 @@ export function featureFiles(tasks, more = {}) {
 }
 
 /** Each player writes a file named after its task. */
-export const writeOwnFile = ({ role, item, turn }, { done }) =>
+const writeOwnFile = ({ role, item, turn }, { done }) =>
   role === 'player' ? done({ [`${item}.txt`]: `turn ${turn}\n` }) : undefined;
 
 /** Real tests where the outcome depends on them; elsewhere a test command that costs nothing. */
