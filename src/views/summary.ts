@@ -2,7 +2,7 @@ import { succeeded } from '../model/decision.ts';
 import { type ItemState, lastDecision, turnsUsed } from '../model/item-state.ts';
 import { outcomeOf, type RunState } from '../model/state.ts';
 import { count, oneLine } from '../model/text.ts';
-import { attentionOf } from './attention.ts';
+import { type Attention, attentionOf } from './attention.ts';
 import { gateLines } from './gates.ts';
 import { impasseOf } from './impasse.ts';
 import { KIND_VIEWS } from './kinds.ts';
@@ -11,6 +11,7 @@ import { duration, MARKS, paint, plain, section } from './style.ts';
 import { describeCost, markOf, resumeCommand, shellWord } from './words.ts';
 
 const MAX_BLOCKERS = 12;
+const MAX_OWNERS = 4;
 
 /** What a person reads when a run ends, and from `status`. */
 export function summaryOf(state: RunState): string {
@@ -26,14 +27,11 @@ export function summaryOf(state: RunState): string {
       : []),
     ...account,
     ...(view.closing?.(state) ?? []),
-    ...section(
-      'Needs your eye',
-      items.flatMap((item) => attentionLines(state, item)),
-    ),
+    ...section('Needs your eye', attentionLines(state)),
     ...items.flatMap((item) => impasseLines(state, item)),
     ...section(
       'Next',
-      (view.nextCommands?.(state) ?? nextCommands(state)).map((command) => `  ${paint('cyan', command)}`),
+      nextCommandsOf(state).map((command) => `  ${paint('cyan', command)}`),
     ),
   ].join('\n');
 }
@@ -81,15 +79,26 @@ function itemRows(state: RunState): string[] {
   return rows.length > 0 ? ['', ...rows] : [];
 }
 
-function attentionLines(state: RunState, item: ItemState): string[] {
-  if (item.outcome === 'skipped') return [];
-  const owner = state.kind === 'task' ? '' : `${item.item.id}: `;
-  // A task's unknown gates stand among its gates already.
-  const shown = attentionOf(item).filter(({ kind }) => kind !== 'unknown' || state.kind !== 'task');
-  return shown.flatMap(({ kind, text, answer }) => [
-    `  ${MARKS[kind === 'unknown' ? 'unknown' : 'question']} ${plain(owner + oneLine(text, 400))}`,
-    ...(answer ? [`      ${paint('dim', oneLine(answer, 400))}`] : []),
-  ]);
+/** What several items have in common is said once. */
+function attentionLines(state: RunState): string[] {
+  const points = new Map<string, Attention & { owners: string[] }>();
+  for (const item of state.items.values()) {
+    for (const point of item.outcome === 'skipped' ? [] : attentionOf(item)) {
+      const known = points.get(JSON.stringify(point)) ?? { ...point, owners: [] };
+      known.owners.push(item.item.id);
+      points.set(JSON.stringify(point), known);
+    }
+  }
+  return [...points.values()].flatMap(({ kind, text, answer, owners }) => {
+    // A task's unknown gates stand among its gates already.
+    if (kind === 'unknown' && state.kind === 'task') return [];
+    const owner =
+      state.kind === 'task' ? '' : `${owners.length > MAX_OWNERS ? count(owners.length, 'item') : owners.join(', ')}: `;
+    return [
+      `  ${MARKS[kind === 'unknown' ? 'unknown' : 'question']} ${plain(owner + oneLine(text, 400))}`,
+      ...(answer ? [`      ${paint('dim', oneLine(answer, 400))}`] : []),
+    ];
+  });
 }
 
 function impasseLines(state: RunState, item: ItemState): string[] {
@@ -103,7 +112,9 @@ function impasseLines(state: RunState, item: ItemState): string[] {
   ];
 }
 
-function nextCommands(state: RunState): string[] {
+export function nextCommandsOf(state: RunState): string[] {
+  const own = KIND_VIEWS[state.kind].nextCommands?.(state);
+  if (own) return own;
   const id = shellWord(state.id);
   if (state.outcome === 'running') return [`autobuild steer ${id} "<note>"`, `autobuild stop ${id}`];
   const look = [`git diff ${state.base.slice(0, 10)} ${shellWord(state.branch)}`, `autobuild report ${id}`];

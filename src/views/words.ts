@@ -1,5 +1,6 @@
 import { type Outcome, succeeded } from '../model/decision.ts';
 import type { StepLabel } from '../model/events.ts';
+import type { GateStatus } from '../model/evidence.ts';
 import { costOf, type Spending } from '../model/ledger.ts';
 import type { RunState } from '../model/state.ts';
 import { count } from '../model/text.ts';
@@ -56,10 +57,14 @@ export function describeCost(spending: Spending): string {
   return unknown ? `${dollars(cost)} plus ${unknown} of unknown cost` : dollars(cost);
 }
 
+export function statusOf(outcome: Outcome): GateStatus {
+  if (outcome === 'unverified' || outcome === 'interrupted' || outcome === 'budget') return 'question';
+  if (succeeded(outcome)) return 'pass';
+  return outcome === 'pending' || outcome === 'running' || outcome === 'skipped' ? 'unknown' : 'fail';
+}
+
 export function markOf(outcome: Outcome): string {
-  if (outcome === 'unverified' || outcome === 'interrupted' || outcome === 'budget') return MARKS.question;
-  if (succeeded(outcome)) return MARKS.pass;
-  return outcome === 'pending' || outcome === 'running' || outcome === 'skipped' ? MARKS.unknown : MARKS.fail;
+  return MARKS[statusOf(outcome)];
 }
 
 /** One word of a command that the person can paste. */
