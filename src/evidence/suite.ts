@@ -46,7 +46,9 @@ export function isFilterable(run: TestRun | undefined): boolean {
 async function earlyFailure(check: Check, site: Site, onBase: TestRun | undefined): Promise<TestRun | undefined> {
   if (!onBase?.tests || onBase.seconds < SLOW_SECONDS || !isFilterable(onBase)) return undefined;
   const files = await likeliestFailures(check, onBase.tests);
-  if (files.length === 0 || files.length * 2 > filesOf(onBase.tests).length) return undefined;
+  const slowFiles = filesOf(onBase.tests);
+  if (files.length === 0 || slowFiles.filter((file) => files.includes(file)).length * 2 > slowFiles.length)
+    return undefined;
 
   check.context.onActivity(`running ${count(files.length, 'test file')} first`);
   const attempt = async (label: string): Promise<{ run: TestRun; sure: boolean; chance: boolean }> => {

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BROKEN_LABEL, TOTAL } from '../../bench/scoreboard/projects.mjs';
+import { BROKEN_LABEL, TOTAL, WRONG_DISCOUNT } from '../../bench/scoreboard/projects.mjs';
+import { knownBaseline } from '../../src/evidence/baseline.ts';
 import { describeSuite, measureBase } from '../../src/evidence/gather.ts';
 import { writeFiles } from '../support/repository.ts';
 import { node, project } from './project.ts';
@@ -117,6 +118,23 @@ test('a red test is named once and never counts; a new failure is named, with an
   expect(JSON.parse(await run.context.blobs.get(first.tests.added))).toMatchObject([
     { name: ['takes a percentage off'] },
   ]);
+});
+
+test('with a slow suite, changed and last-failed files run first, and the whole suite runs once they pass', async () => {
+  const { newRun, commit, base } = await project(node.files, NODE_TEST);
+  const run = newRun();
+  await run.measure();
+  (await knownBaseline(run.context.workspace, base)).test.seconds = 60;
+
+  const previous = await run.check(commit({ 'src/price.js': node.module(TOTAL, BROKEN_LABEL) }));
+  expect(previous.tests).toMatchObject({ passed: 2, failed: 1 });
+  const again = await run.check(commit({ 'data.txt': '' }), { previous });
+  expect(again.tests).toMatchObject({ passed: 1, failed: 1 });
+  expect(again.gate.tests.message).toContain('The rest of the suite runs once these pass');
+
+  const wrong = { ...node.files, ...node.discount, 'src/discount.js': node.module(WRONG_DISCOUNT) };
+  expect((await run.check(commit(wrong))).tests).toMatchObject({ passed: 0, failed: 1 });
+  expect((await run.check(commit(node.discount), { moved: true })).tests).toMatchObject({ passed: 4, failed: 0 });
 });
 
 test('in a package of a workspace, the packages that depend on it are tested too', async () => {
