@@ -5,7 +5,7 @@ const MODULES = realpathSync(new URL('../../node_modules', import.meta.url));
 
 export const TOTAL = 'function total(prices) {\n  return prices.reduce((sum, price) => sum + price, 0);\n}\n';
 export const LABEL = "function label(cents) {\n  return '$' + (cents / 100).toFixed(2);\n}\n";
-export const SHOUT = "function shout(text) {\n  return text.toUpperCase() + '!';\n}\n";
+const SHOUT = "function shout(text) {\n  return text.toUpperCase() + '!';\n}\n";
 export const DISCOUNT = 'function discount(price, percent) {\n  return price - (price * percent) / 100;\n}\n';
 export const WRONG_DISCOUNT = 'function discount(price, percent) {\n  return price - percent;\n}\n';
 export const BROKEN_LABEL = "function label(cents) {\n  return '$' + cents;\n}\n";
@@ -84,7 +84,7 @@ export function javascript(runner) {
   };
 }
 
-export function linkPackages(program, packages = program) {
+function linkPackages(program, packages = program) {
   const links = [packages, '@vitest'].map((name) => `'${MODULES}/${name}'`).join(' ');
   return `mkdir -p node_modules/.bin && ln -sf ${links} node_modules/ && ln -sf '${MODULES}/.bin/${program}' node_modules/.bin/`;
 }
@@ -161,7 +161,7 @@ export const cargo = {
 };
 
 const node = javascript('node:test');
-export const FEATURE =
+const FEATURE =
   'Feature: Discounts\n  @task:TASK-001\n  Scenario: A percentage off\n    When 15 percent is taken off 200\n    Then the price is 170\n';
 export const steps = (check) =>
   `${NODE_ASSERT}import { Then, When } from '@cucumber/cucumber';\nimport { discount } from '../../src/discount.js';\n\nWhen('{int} percent is taken off {int}', function (percent, price) {\n  this.price = discount(price, percent);\n});\n\nThen('the price is {int}', function (price) {\n  ${check};\n});\n`;

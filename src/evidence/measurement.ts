@@ -3,7 +3,7 @@ import type { Checkout } from '../workspace/checkout.ts';
 import type { ProcessResult } from '../workspace/process.ts';
 import type { EvidenceContext } from './check.ts';
 import { runTests, type TestRun } from './runners/run-tests.ts';
-import { type Limit, withinLimit } from './time-limit.ts';
+import { type Limit, runWithin } from './time-limit.ts';
 
 /** The commands that run between setup and the tests, in order. */
 export const CHECK_COMMANDS = ['build', 'typecheck', 'lint'] as const;
@@ -55,26 +55,16 @@ export async function runSetup(site: Site): Promise<ProcessResult | undefined> {
 export async function runCommand(site: Site, name: CheckCommand): Promise<ProcessResult | undefined> {
   const command = site.commands[name];
   if (!command) return undefined;
-  const result = await withinLimit(site.limit(name), site.context.signal, (options) =>
-    site.checkout.run(command, { label: site.prefix + name, ...options }),
-  );
+  const options = { label: site.prefix + name, signal: site.context.signal };
+  const result = await runWithin(site.limit(name), site.checkout, command, options);
   return portable(site, result);
 }
 
 export async function runSuite(site: Site, selection: TestSelection): Promise<TestRun> {
   const { checkout, context } = site;
   const { label, command = site.commands.test ?? '', limit = site.limit('test'), ...narrowing } = selection;
-  const run = (): Promise<ProcessResult | TestRun> =>
-    withinLimit(limit, context.signal, (options) =>
-      runTests(checkout, { command, label: site.prefix + label, ...narrowing, ...options }),
-    );
-  const result: TestRun = {
-    runners: [],
-    complete: false,
-    unfinished: [],
-    filtered: false,
-    ...(await checkout.exclusively(run, context.signal)),
-  };
+  const request = { command, label: site.prefix + label, ...narrowing, timeoutMs: limit, signal: context.signal };
+  const result = await checkout.exclusively(() => runTests(checkout, request), context.signal);
   const tests = result.tests?.map((test) => ({
     ...test,
     name: test.name.map(context.workspace.redact),

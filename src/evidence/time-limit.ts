@@ -1,4 +1,6 @@
+import type { Checkout, CommandOptions } from '../workspace/checkout.ts';
 import { afterAwake } from '../workspace/clock.ts';
+import { Excerpt } from '../workspace/excerpt.ts';
 import type { ProcessResult } from '../workspace/process.ts';
 
 const TIMES_THE_BASE = 5;
@@ -17,23 +19,38 @@ export function limitAfter(onBase: ProcessResult | undefined): number {
 }
 
 /** Starts the command at once, and holds it to its limit from the moment that is known. */
-export async function withinLimit<T extends ProcessResult>(
+export async function runWithin(
   limit: Limit,
-  signal: AbortSignal,
-  run: (options: { timeoutMs: number; signal: AbortSignal }) => Promise<T>,
-): Promise<T | ProcessResult> {
-  if (typeof limit === 'number') return run({ timeoutMs: limit, signal });
+  checkout: Pick<Checkout, 'run'>,
+  command: string,
+  options: CommandOptions,
+): Promise<ProcessResult> {
+  if (typeof limit === 'number') return checkout.run(command, { ...options, timeoutMs: limit });
   const started = performance.now();
   const late = new AbortController();
-  const running = run({ timeoutMs: GENEROUS_MS, signal: AbortSignal.any([signal, late.signal]) });
+  const excerpt = new Excerpt();
+  const running = checkout.run(command, {
+    ...options,
+    timeoutMs: GENEROUS_MS,
+    signal: AbortSignal.any([late.signal, ...(options.signal ? [options.signal] : [])]),
+    onOutput(chunk, stream) {
+      excerpt.add(chunk);
+      options.onOutput?.(chunk, stream);
+    },
+  });
   let cancel: (() => void) | undefined;
   try {
     const ms = await Promise.race([limit, running.then(() => undefined)]);
     if (ms !== undefined) cancel = afterAwake(Math.max(0, started + ms - performance.now()), () => late.abort());
     return await running;
   } catch (error) {
-    if (signal.aborted || !late.signal.aborted) throw error;
-    return { exitCode: undefined, timedOut: true, seconds: (performance.now() - started) / 1000, output: '' };
+    if (options.signal?.aborted || !late.signal.aborted) throw error;
+    return {
+      exitCode: undefined,
+      timedOut: true,
+      seconds: (performance.now() - started) / 1000,
+      output: excerpt.toString(),
+    };
   } finally {
     cancel?.();
   }

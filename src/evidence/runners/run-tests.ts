@@ -5,6 +5,7 @@ import { packageFile } from '../../workspace/folders.ts';
 import type { OutputListener, ProcessResult } from '../../workspace/process.ts';
 import { collectCoverage, preloadCoverage } from '../coverage/collect.ts';
 import type { Coverage } from '../coverage/coverage.ts';
+import { type Limit, runWithin } from '../time-limit.ts';
 import { whyCannotStart } from './cannot-start.ts';
 import { cargo } from './cargo.ts';
 import { cucumber } from './cucumber.ts';
@@ -26,7 +27,7 @@ export interface TestRequest {
   files?: string[];
   coverageOf?: string[];
   bail?: boolean;
-  timeoutMs: number;
+  timeoutMs: Limit;
   signal?: AbortSignal;
 }
 
@@ -57,7 +58,7 @@ export async function runTests(checkout: Checkout, request: TestRequest): Promis
     const tap = new TapRecorder();
     const onOutput: OutputListener = (chunk, stream) => stream === 'stdout' && tap.add(chunk);
     const [result] = await Promise.all([
-      checkout.run(command, { label, env, readable: [packageFile('assets')], timeoutMs, signal, onOutput }),
+      runWithin(timeoutMs, checkout, command, { label, env, readable: [packageFile('assets')], signal, onOutput }),
       preloadCoverage(coverageOf),
     ]);
 
