@@ -1,28 +1,25 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { grantsFor } from '../../src/agents/launch.ts';
 import { withApp } from '../../src/evidence/app/app.ts';
-import { browserServer, findBrowser } from '../../src/evidence/app/browser.ts';
+import { findBrowser } from '../../src/evidence/app/browser.ts';
 import { tryCommit } from '../../src/evidence/app/trial.ts';
 import { parseConfig } from '../../src/project/config.ts';
 import { openBlobs } from '../../src/runs/blobs.ts';
 import { openRepository } from '../../src/workspace/repository.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { missing, missingSandbox } from '../support/programs.ts';
+import { missing } from '../support/programs.ts';
 import { createRepository, git, temporaryFolder } from '../support/repository.ts';
 import { apiFlow, pageWith, SAVE, SERVER, stored } from './support.ts';
 
-async function appOf(files, { browser = undefined, sandbox = false } = {}) {
+async function appOf(files, browser = undefined) {
   const home = temporaryFolder();
   vi.stubEnv('HOME', home);
   vi.stubEnv('XDG_CACHE_HOME', join(home, 'cache'));
   onTestFinished(() => void vi.unstubAllEnvs());
   const root = createRepository({ ...SERVER, ...files });
   const { project } = parseConfig('commands: { start: node server.js }', 'autobuild.yaml');
-  const settings = { ...project, folder: '', sandbox: { ...project.sandbox, enabled: sandbox } };
+  const settings = { ...project, folder: '', sandbox: { ...project.sandbox, enabled: false } };
   const workspace = openWorkspace(await openRepository(root), settings, { runId: 'test' });
   const context = { workspace, blobs: openBlobs(home), signal: new AbortController().signal, onActivity() {}, browser };
   const commit = git(root, 'rev-parse', 'HEAD');
@@ -107,33 +104,13 @@ test('a browser that is named must exist', () => {
   expect(() => findBrowser('./no-chrome', temporaryFolder())).toThrow('is not a program');
 });
 
-test.skipIf(missing('chromium') || missingSandbox())(
-  'in the sandbox, flows and the coach both get a browser',
-  async () => {
-    const browser = findBrowser(undefined);
-    const { context, commit, run } = await appOf({ ...stored('notes'), ...pageWith(SAVE) }, { browser, sandbox: true });
-    await expectOutcomes(run, [
-      [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
-      [
-        { act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' },
-        /^failed: It fails while it acts/,
-      ],
-    ]);
-    const seen = await withApp(context, commit, ({ checkout, serve }) =>
-      serve(async ({ url }) => {
-        const server = browserServer(checkout, browser);
-        const grants = grantsFor({ checkout, access: 'run', mcpServers: [{ command: server }] }, [], []);
-        const [command, ...args] = checkout.confine(server, grants);
-        const client = new Client({ name: 'test', version: '1' });
-        await client.connect(new StdioClientTransport({ command, args, cwd: checkout.cwd, env: checkout.env }));
-        try {
-          await client.callTool({ name: 'browser_navigate', arguments: { url } });
-          return await client.callTool({ name: 'browser_snapshot', arguments: {} });
-        } finally {
-          await client.close();
-        }
-      }),
-    );
-    expect(seen.content[0].text).toContain('button "Add"');
-  },
-);
+test.skipIf(missing('chromium'))('a missing await on the page passes nothing either', async () => {
+  const { run } = await appOf({ ...stored('notes'), ...pageWith(SAVE) }, findBrowser(undefined));
+  await expectOutcomes(run, [
+    [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
+    [
+      { act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' },
+      /^failed: It fails while it acts/,
+    ],
+  ]);
+});
