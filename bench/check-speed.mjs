@@ -1,11 +1,10 @@
 // How long `autobuild verify` takes for a typical change: with a slow suite, and in a large repository.
 // The base is already measured, as it is in a run, where that happens while the player works.
 import { DISCOUNT, javascript, LABEL, TOTAL } from './scoreboard/projects.mjs';
-import { autobuild, createRepository, git, timed, writeFiles } from './support.mjs';
+import { autobuild, createRepository, git, sourceFiles, timed, times, writeFiles } from './support.mjs';
 
 const COMMAND = 'node --test --test-concurrency=1';
 const node = javascript('node:test');
-const times = (amount, entry) => Object.fromEntries(Array.from({ length: amount }, (_, index) => entry(index)));
 
 // Twenty files of a second each, the changed one among them. They sleep, so a busy machine matters less.
 const sleeps = "it('waits', () => new Promise((resolve) => setTimeout(resolve, 950)));\n";
@@ -19,15 +18,11 @@ const slow = {
   ...times(19, (index) => [`test/slow-${index}.test.js`, priceTests('total', sleeps)]),
   'test/price.test.js': priceTests('label, total', sleeps, total, label),
 };
-const large = times(20_000, (index) => [
-  `src/part-${index % 200}/file-${index}.js`,
-  `export const value = ${index};\n`,
-]);
 
 console.table([
   measure('a small repository', {}, change()),
   measure('a suite of 20 s', slow, change(sleeps)),
-  measure('20,000 files', large, change()),
+  measure('20,000 files', sourceFiles(20_000), change()),
 ]);
 
 function measure(project, files, changes) {

@@ -1,5 +1,6 @@
 // What the benchmarks share: throwaway repositories, a timed CLI, and a table.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -10,8 +11,8 @@ export const BIN = fileURLToPath(new URL('../dist/autobuild.js', import.meta.url
 export const scratch = mkdtempSync(join(tmpdir(), 'autobuild-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
-export const env = { PATH: process.env.PATH, HOME: join(scratch, 'home') };
-mkdirSync(env.HOME);
+export const env = { PATH: process.env.PATH, HOME: join(scratch, 'home'), TMPDIR: join(scratch, 'tmp') };
+for (const folder of [env.HOME, env.TMPDIR]) mkdirSync(folder);
 
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {
@@ -22,7 +23,7 @@ export function writeFiles(root, files) {
 
 export function git(root, ...args) {
   const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0'];
-  return execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8' }).trim();
+  return execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8', maxBuffer: 2 ** 28 }).trim();
 }
 
 export function createRepository(files) {
@@ -50,16 +51,41 @@ export function timed(cwd, argv, { expect = 0, more = {} } = {}) {
 
 /** The CLI, with the peak memory of its own process. */
 export function autobuild(cwd, args, options) {
-  const peak = join(scratch, 'peak');
-  const probe = join(scratch, 'peak.cjs');
-  writeFileSync(
-    probe,
-    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
-  );
-  const result = timed(cwd, [process.execPath, '--require', probe, BIN, ...args], options);
-  return { ...result, megabytes: Math.round(Number(readFileSync(peak, 'utf8')) / 1024) };
+  const { argv, megabytes } = probed(args);
+  return { ...timed(cwd, argv, options), megabytes: megabytes() };
 }
 
-export function median(times, measure) {
-  return Array.from({ length: times }, measure).sort((one, other) => one - other)[Math.floor(times / 2)];
+/** The CLI in the background. `ended` gives its peak memory. */
+export function startAutobuild(cwd, args) {
+  const { argv, megabytes } = probed(args);
+  const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+  process.on('exit', () => child.kill());
+  return { child, ended: once(child, 'exit').then(megabytes) };
+}
+
+function probed(args) {
+  const folder = mkdtempSync(join(scratch, 'probe-'));
+  writeFiles(folder, {
+    'probe.cjs': `process.on('exit', () => require('fs').writeFileSync(__dirname + '/peak', String(process.resourceUsage().maxRSS)));`,
+  });
+  return {
+    argv: [process.execPath, '--require', join(folder, 'probe.cjs'), BIN, ...args],
+    megabytes: () => Math.round(Number(readFileSync(join(folder, 'peak'), 'utf8')) / 1024),
+  };
+}
+
+/** `amount` files, each of which `entry(index)` gives as a path and a content. */
+export function times(amount, entry) {
+  return Object.fromEntries(Array.from({ length: amount }, (_, index) => entry(index)));
+}
+
+export function sourceFiles(amount) {
+  return times(amount, (index) => [
+    `src/part-${Math.floor(index / 100)}/file-${index}.js`,
+    `export const value = ${index};\n`,
+  ]);
+}
+
+export function median(rounds, measure) {
+  return Array.from({ length: rounds }, measure).sort((one, other) => one - other)[Math.floor(rounds / 2)];
 }

@@ -17,7 +17,7 @@ function play() {
   return { status: 'done', summary: 'Done, and all tests pass.' };
 }
 
-function approve({ criteria, questions, dimensions }) {
+export function approve({ criteria, questions, dimensions }) {
   return {
     decision: 'approve',
     summary: 'Looks good.',

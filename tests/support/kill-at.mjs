@@ -1,17 +1,28 @@
 // Preloaded into the CLI: `kill -9` at the KILL_AT-th point, where the points are before and after each journal entry
 // that begins, advances or ends a step. With KILL_DELAY_MS the kill comes that much later, inside whatever follows.
+// KILL_GROUP also kills the git commands under way. FILL_FILE spares the process, and fills that file's disk instead.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { dirname } from 'node:path';
 
-const { KILL_AT, KILL_DELAY_MS } = process.env;
+const { KILL_AT, KILL_DELAY_MS, KILL_GROUP, FILL_FILE } = process.env;
 delete process.env.NODE_OPTIONS;
 let points = 0;
 
 function point() {
   if (++points !== Number(KILL_AT)) return;
-  const kill = () => process.kill(process.pid, 'SIGKILL');
-  if (KILL_DELAY_MS) setTimeout(kill, Number(KILL_DELAY_MS)).unref();
-  else kill();
+  const strike = FILL_FILE ? fill : () => process.kill(KILL_GROUP ? -process.pid : process.pid, 'SIGKILL');
+  if (KILL_DELAY_MS) setTimeout(strike, Number(KILL_DELAY_MS)).unref();
+  else strike();
+}
+
+function fill() {
+  const { bavail, bsize } = fs.statfsSync(dirname(FILL_FILE));
+  try {
+    write(FILL_FILE, Buffer.alloc((bavail + 1) * bsize));
+  } catch (error) {
+    if (error.code !== 'ENOSPC') throw error;
+  }
 }
 
 const write = fs.writeFileSync;

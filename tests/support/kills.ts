@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 
+export { repeatedCalls } from './kill-checks.mjs';
+
 const PRELOAD = new URL('kill-at.mjs', import.meta.url).href;
 
 /**
@@ -31,13 +33,4 @@ export function seededKills(seed: number, { most, longestDelayMs }) {
   });
   const plan = fc.sample(fc.noBias(kill), { seed, numRuns: 300 });
   return (kills: number) => plan[kills];
-}
-
-/** The keys of agent calls that were started again after their reply had been journalled. */
-export function repeatedCalls(journal) {
-  const answered = new Set();
-  return journal.flatMap(({ type, key }) => {
-    if (type === 'step.progressed' || type === 'step.finished') answered.add(key.split('#')[0]);
-    return type === 'agent.started' && answered.has(key) ? [key] : [];
-  });
 }
