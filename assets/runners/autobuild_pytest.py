@@ -80,8 +80,6 @@ class Reporter:
 
     def pytest_sessionstart(self):
         self.config.option.continue_on_collection_errors = True
-        if REQUEST["bail"]:
-            self.config.option.maxfail = 1
         # Part of a suite cannot reach the threshold of the whole.
         if WANTED is not None and self.config.pluginmanager.has_plugin("_cov"):
             self.config.pluginmanager.get_plugin("_cov").options.cov_fail_under = 0

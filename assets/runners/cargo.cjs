@@ -17,7 +17,7 @@ function main([folder, , ...given]) {
   append({ root, targets, filtered: Boolean(selection) });
   if (selection?.length === 0) return append('exit\n');
 
-  const flags = [...(request.bail ? [] : ['--no-fail-fast']), ...(selection ?? [])];
+  const flags = ['--no-fail-fast', ...(selection ?? [])];
   const onLine = (line) => {
     append(`> ${line}\n`);
     console.log(line);

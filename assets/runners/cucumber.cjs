@@ -10,7 +10,7 @@ function attach(program) {
   const messages = join(request.folder, `${process.hrtime.bigint()}.ndjson`);
   const filtered = Boolean(request.files) && keepToWantedFeatures(program);
   createFile('cucumber-js', 'report')({ messages, cwd: process.cwd(), filtered });
-  process.argv.splice(2, 0, '--format', `message:${messages}`, ...(request.bail ? ['--fail-fast'] : []));
+  process.argv.splice(2, 0, '--format', `message:${messages}`);
 }
 
 /** Paths on the command line would add to those of the configuration, so we narrow what it has found. */

@@ -26,16 +26,12 @@ function main([folder, , ...given]) {
     print(line);
   };
   // Without -count=1, go may answer from its cache.
-  runWrapped(
-    ['go', 'test', '-json', '-count=1', ...(request.bail ? ['-failfast'] : []), ...coverage, ...args],
-    onLine,
-    () => {
-      append({ Action: 'exit' });
-      if (measured.length > 0 && existsSync(profile)) {
-        createFile('go', 'coverage')({ modules, profile: readFileSync(profile, 'utf8') });
-      }
-    },
-  );
+  runWrapped(['go', 'test', '-json', '-count=1', ...coverage, ...args], onLine, () => {
+    append({ Action: 'exit' });
+    if (measured.length > 0 && existsSync(profile)) {
+      createFile('go', 'coverage')({ modules, profile: readFileSync(profile, 'utf8') });
+    }
+  });
 }
 
 /** Each module's import path and folder. */

@@ -26,7 +26,7 @@ function attach(_program, configModule) {
 
 function extend(config, projects) {
   const reporters = [...(config.reporters ?? [['default', {}]]), [require.resolve('./jest-reporter.cjs'), {}]];
-  const extended = { ...config, reporters, ...(request.bail && { bail: 1 }) };
+  const extended = { ...config, reporters };
   if (request.files && !config.filter) {
     Object.assign(extended, { filter: require.resolve('./jest-filter.cjs'), passWithNoTests: true });
     // Part of a suite cannot reach the thresholds of the whole.

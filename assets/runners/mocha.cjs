@@ -48,7 +48,6 @@ function claim(mocha) {
   owner = mocha;
   leaveEnvironment();
   report ??= startReport('mocha');
-  if (request.bail) mocha.bail(true);
   if (request.files) {
     // A file without tests may hold hooks or globals that the others need.
     const isSupport = (file) => !DECLARES_TESTS.test(readFileSync(file, 'utf8'));
@@ -88,7 +87,7 @@ function follow(runner, declared) {
   runner.on('fail', (test, error) => record(test, 'failed', error));
   runner.on('end', () => {
     // Passed over by `.only`, `--grep` or a failed hook.
-    if (!request.bail) for (const test of unreported) record(test, 'skipped');
+    for (const test of unreported) record(test, 'skipped');
     report('end');
   });
 }

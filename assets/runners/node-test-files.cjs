@@ -11,7 +11,6 @@ function superviseFiles(stream) {
   /** What each file that was started has written to stderr. */
   const started = new Map();
   const passedOver = new Set();
-  let failed = false;
   let report;
 
   interceptTestFiles((file) => {
@@ -20,7 +19,7 @@ function superviseFiles(stream) {
       report('start', { filtered: Boolean(request.files) });
       report('finish', { id: 'test' });
     }
-    const runs = isWanted(realpathSync(file)) && !(request.bail && failed);
+    const runs = isWanted(realpathSync(file));
     if (runs) started.set(file, '');
     else passedOver.add(file);
     return runs;
@@ -29,8 +28,7 @@ function superviseFiles(stream) {
     const path = resolve(file);
     if (started.has(path)) started.set(path, (started.get(path) + message).slice(-STDERR_LIMIT));
   });
-  stream.on('test:fail', ({ name, nesting, todo, details }) => {
-    failed ||= !todo;
+  stream.on('test:fail', ({ name, nesting, details }) => {
     const file = resolve(name);
     if (nesting > 0 || !started.has(file)) return;
     const message =

@@ -6,7 +6,7 @@ const { dirname, join, relative, resolve } = require('node:path');
 const { stringify } = JSON;
 const { hrtime, pid } = process;
 
-/** `folder`, `root`, `files`, `coverageOf`, `bail` and `prefixes`. */
+/** `folder`, `root`, `files`, `coverageOf` and `prefixes`. */
 const request = {};
 
 function loadRequest(folder) {

@@ -43,7 +43,7 @@ class Reporter {
     // Before version 3, a run that finds no files fails without a word to its reporters.
     process.on('exit', (code) => code !== 0 && vitest.state.getFiles().length === 0 && this.#end());
     for (const { config } of [vitest, ...vitest.projects]) {
-      Object.assign(config, { includeTaskLocation: true }, request.bail && { bail: 1 });
+      config.includeTaskLocation = true;
     }
     if (request.files) keepToWantedFiles(vitest);
     if (request.coverageOf.length > 0) await measureCoverage(vitest);

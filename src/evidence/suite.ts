@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { TestResult } from '../model/evidence.ts';
 import { count } from '../model/text.ts';
 import type { BaseWatch } from './base-watch.ts';
@@ -46,9 +47,11 @@ export function isFilterable(run: TestRun | undefined): boolean {
 async function earlyFailure(check: Check, site: Site, onBase: TestRun | undefined): Promise<TestRun | undefined> {
   if (!onBase?.tests || onBase.seconds < SLOW_SECONDS || !isFilterable(onBase)) return undefined;
   const files = await likeliestFailures(check, onBase.tests);
-  const slowFiles = filesOf(onBase.tests);
-  if (files.length === 0 || slowFiles.filter((file) => files.includes(file)).length * 2 > slowFiles.length)
-    return undefined;
+  // Go runs whole packages.
+  const unitsOf = (paths: string[]): Set<string> =>
+    new Set(paths.map((path) => (path.endsWith('.go') ? dirname(path) : path)));
+  const [known, chosen] = [unitsOf(filesOf(onBase.tests)), unitsOf(files)];
+  if (chosen.size === 0 || [...chosen].filter((unit) => known.has(unit)).length * 2 > known.size) return undefined;
 
   check.context.onActivity(`running ${count(files.length, 'test file')} first`);
   const attempt = async (label: string): Promise<{ run: TestRun; sure: boolean; chance: boolean }> => {
@@ -92,15 +95,17 @@ async function secondLook(
   const { broken } = compare(run);
 
   check.context.onActivity('running the failed tests again');
+  let whole: TestRun | undefined;
   if (broken.length > 0 && !run.timedOut && isFilterable(run) && broken.every(({ file }) => file)) {
     const files = filesOf(broken);
     const alone = await runSuite(site, { label: 'test-failed-again', files });
+    if (!alone.filtered) whole = alone;
     const others = (run.tests ?? []).filter(({ file = '' }) => !files.includes(file));
     const tests = [...others, ...(alone.tests ?? []).filter(({ file = '' }) => files.includes(file))];
     if (compareTests(broken, tests).alreadyRed.length > 0) return { run: { ...run, tests, output: alone.output } };
   }
   // Passing alone is not enough: one file may be spoiling another's state.
-  const again = await runSuite(site, { label: 'test-again' });
+  const again = whole ?? (await runSuite(site, { label: 'test-again' }));
   const reran = compareTests(broken, again.tests ?? []).missing.length === 0;
   if (!reran || again.timedOut || compare(again).broken.length > 0 || (broken.length === 0 && !succeeded(again))) {
     return { run: instrumented && reran ? again : run };

@@ -8,7 +8,6 @@ import type { Hook, Probe } from './runner.ts';
 interface HookRequest {
   files: string[] | undefined;
   coverageOf: string[];
-  bail: boolean;
 }
 
 /** A runner that finds these takes itself for part of the test run that started us. */

@@ -26,7 +26,6 @@ export interface TestRequest {
   /** Of the test files that the command would run, only these. Paths are from the repository's root. */
   files?: string[];
   coverageOf?: string[];
-  bail?: boolean;
   timeoutMs: Limit;
   signal?: AbortSignal;
 }
@@ -84,10 +83,10 @@ export function canFilter(runner: string): boolean {
   return RUNNERS.some(({ name }) => name === runner);
 }
 
-function hookInto(probe: Probe, { files, coverageOf = [], bail = false }: TestRequest): NodeJS.ProcessEnv {
+function hookInto(probe: Probe, { files, coverageOf = [] }: TestRequest): NodeJS.ProcessEnv {
   const absolute = (path: string): string => join(probe.checkout.root, path);
   const hooks = [...new Set(RUNNERS.map(({ hook }) => hook))].flatMap((hook) => hook(probe) ?? []);
-  return installHooks(probe, hooks, { files: files?.map(absolute), coverageOf: coverageOf.map(absolute), bail });
+  return installHooks(probe, hooks, { files: files?.map(absolute), coverageOf: coverageOf.map(absolute) });
 }
 
 function readReports(probe: Probe): Report[] {

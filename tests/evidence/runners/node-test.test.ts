@@ -87,7 +87,7 @@ test('tests see the environment that the script made, and runners that they star
   expect(result.complete).toBe(true);
 });
 
-test('runs only the wanted files among those of the command, skips linters, and bails', async () => {
+test('runs only the wanted files among those of the command, and skips linters', async () => {
   const failing = `${HEAD}test('fails', () => assert.fail());`;
   const { run } = project({
     'node_modules/eslint/bin/eslint.js': 'process.exit(9);',
@@ -102,8 +102,4 @@ test('runs only the wanted files among those of the command, skips linters, and 
   expect(listed(filtered)).toEqual(['passed test/b.js:2 b']);
   expect(filtered).toMatchObject({ exitCode: 0, filtered: true, complete: true });
   expect(filtered.output).not.toContain('c.js');
-
-  const bailed = await run('node --test --test-concurrency=1 test/*.js', { bail: true });
-  expect(listed(bailed)).toEqual(['failed test/a.js:2 fails']);
-  expect(bailed).toMatchObject({ exitCode: 1, complete: true });
 });

@@ -59,14 +59,14 @@ describe.skipIf(missing(join(bin ?? '/', 'pytest')))('pytest', () => {
     });
   });
 
-  test("runs only the wanted files, bails, and leaves the project's own coverage.py at work", async () => {
+  test("runs only the wanted files, and leaves the project's own coverage.py at work", async () => {
     const { run } = python(FILES);
     const command = 'export PYTHONPATH=src; coverage run --branch -m pytest; coverage report --include=src/price.py';
-    const result = await run(command, { files: ['tests/test_price.py'], bail: true, coverageOf: ['src/price.py'] });
+    const result = await run(command, { files: ['tests/test_price.py'], coverageOf: ['src/price.py'] });
     expect(
       result.tests?.map(({ status }) => status),
       result.output,
-    ).toEqual(['passed', 'failed']);
+    ).toEqual(['passed', 'failed', 'skipped', 'passed']);
     expect(result).toMatchObject({ filtered: true, complete: true });
     expect(result.output).toMatch(/price.py .* 67%/);
     expect(covered(result)).toEqual({ 'src/price.py': PRICE_COVERAGE });
