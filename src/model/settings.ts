@@ -39,6 +39,10 @@ export interface ProjectSettings {
   hiddenTests?: string;
   coverage: { lines: number; branches: number };
   sandbox: { enabled: boolean; writable: string[]; docker: boolean };
+  /** Several items are checked at once, so the project's commands get a port and a data folder in every checkout. */
+  sideBySide?: boolean;
+  /** A command that has been detected stays as it is for all later items of the run. */
+  fixCommands?: boolean;
 }
 
 export type Agents = Record<Role, AgentSpec> & { escalate?: AgentSpec };

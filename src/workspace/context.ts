@@ -7,6 +7,7 @@ import { Secrets } from './secrets.ts';
 
 export interface WorkspaceOptions {
   runId: string;
+  runBase?: string;
   /** Where the output of commands is saved. */
   logFolder?: string;
   onNotice?(text: string): void;

@@ -1,7 +1,9 @@
 const CAPACITY = 16;
 
 /** Remembers the latest answers for each owner. A failure is not remembered. */
-export function createMemo<T>(): (owner: object, key: string, compute: () => Promise<T>) => Promise<T> {
+export function createMemo<T>(
+  capacity = CAPACITY,
+): (owner: object, key: string, compute: () => Promise<T>) => Promise<T> {
   const owners = new WeakMap<object, Map<string, Promise<T>>>();
   return (owner, key, compute) => {
     const answers = owners.get(owner) ?? new Map<string, Promise<T>>();
@@ -13,7 +15,10 @@ export function createMemo<T>(): (owner: object, key: string, compute: () => Pro
     }
     answers.delete(key);
     answers.set(key, answer);
-    for (const stale of [...answers.keys()].slice(0, -CAPACITY)) answers.delete(stale);
+    for (const stale of answers.keys()) {
+      if (answers.size <= capacity) break;
+      answers.delete(stale);
+    }
     return answer;
   };
 }

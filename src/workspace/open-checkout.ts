@@ -90,6 +90,7 @@ export async function withOpenCheckout<T>(
   }
 
   async function setUp(command: string | undefined, signal?: AbortSignal): Promise<ProcessResult | undefined> {
+    if (settings.sideBySide) await leased();
     const configured = settings.services;
     if (configured) {
       services ??= leased().then((taken) =>

@@ -12,6 +12,8 @@ import { openWorktree, type Worktree } from './worktree.ts';
 export interface Workspace {
   repository: Repository;
   settings: ProjectSettings;
+  /** The commit that the run began on. */
+  runBase?: string;
   /** Ours for this repository, under the user's cache folder. A sandbox reaches only the package caches in it. */
   cacheFolder: string;
   /** Takes out API keys in our environment, and secrets from `copy` files and services. */
@@ -31,6 +33,7 @@ export function openWorkspace(repository: Repository, settings: ProjectSettings,
   return {
     repository,
     settings,
+    runBase: options.runBase,
     cacheFolder: context.cacheFolder,
     redact: (text) => context.secrets.redact(text),
     keep: (commit) => keepCommits(repository, options.runId, [commit]),

@@ -21,7 +21,10 @@ export function settingsFor(
     root,
     folder: resumed?.settings.project.folder ?? folder,
   });
-  const { budget } = settings;
+  const { budget, project } = settings;
+  // A build begins with nothing, and its project takes shape sprint by sprint, so its commands are not fixed.
+  if (kind === 'build') return { ...settings, project: { ...project, sideBySide: true } };
+  if (kind === 'feature') return { ...settings, project: { ...project, sideBySide: true, fixCommands: true } };
   const taskUsd = flags.budget ?? Math.min(budget.itemUsd, budget.runUsd);
   if (kind === 'task') return { ...settings, budget: { ...budget, runUsd: taskUsd, itemUsd: taskUsd } };
   return kind === 'loop' ? { ...settings, budget: { ...budget, runUsd: budget.loopUsd } } : settings;
@@ -32,7 +35,7 @@ export function createHost(
   parts: Omit<Host, 'workspace' | 'agent'>,
   onNotice?: (text: string) => void,
 ): Host {
-  const options = { runId: parts.runId, logFolder: join(parts.folder, 'logs'), onNotice };
+  const options = { runId: parts.runId, runBase: parts.runBase, logFolder: join(parts.folder, 'logs'), onNotice };
   return {
     ...parts,
     workspace: openWorkspace(repository, parts.settings.project, options),

@@ -2,12 +2,15 @@ import { gatherEvidence, measureBase } from '../../evidence/gather.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { Fault } from '../../model/fault.ts';
 import type { Move, Patch } from '../../model/graph.ts';
-import { commitMessageOf, type Item, type Profile } from '../../model/item.ts';
+import { commitMessageOf, ITEM_TRAILER, type Item, type Profile } from '../../model/item.ts';
 import { commandsAt } from '../../workspace/commands.ts';
 import { commitTree, treeOf } from '../../workspace/commits.ts';
 import { applyChange } from '../../workspace/merge.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { evidenceContext, type StepContext } from '../context.ts';
+
+/** The trailer tells players' work from a person's. */
+const STACKED = `Work that has not landed yet\n\n${ITEM_TRAILER}: none`;
 
 export async function stack(
   { onto, patches }: { onto: string; patches: Patch[] },
@@ -18,7 +21,7 @@ export async function stack(
   for (const patch of patches) {
     const { tree, conflicts } = await applyChange(repository, patch, top);
     if (conflicts.length > 0) return null;
-    top = await commitTree(repository, { tree, parents: [top], message: 'Work that has not landed yet' });
+    top = await commitTree(repository, { tree, parents: [top], message: STACKED });
   }
   await context.workspace.keep(top);
   return (await installs(context, top)) ? top : null;
