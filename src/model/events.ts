@@ -19,13 +19,20 @@ export interface Notice {
   item?: string;
 }
 
+/** An item's work now stands on this base. */
+interface Moved {
+  type: 'item.moved';
+  item: string;
+  base: string;
+  commit: string;
+}
+
 /** What a workflow announces, through the `record` step. */
 export type Milestone =
   | Notice
   | { type: 'item.planned'; item: Item }
   | { type: 'item.designed'; item: string; design: Design }
-  /** Its work now stands on another base. */
-  | { type: 'item.moved'; item: string; base: string; commit: string }
+  | Moved
   | { type: 'turn.decided'; item: string; turn: number; decision: Decision }
   /** `landed` is for good: the item is never revised again. */
   | { type: 'item.ended'; item: string; outcome: Outcome; reason?: string; landed?: boolean }
@@ -52,7 +59,11 @@ export type AgentEvent =
 
 /** What a step says while it runs. */
 export type StepEvent =
-  AgentEvent | Notice | { type: 'activity'; key: string; text: string } | { type: 'person.needed'; text: string };
+  | AgentEvent
+  | Notice
+  | Moved
+  | { type: 'activity'; key: string; text: string }
+  | { type: 'person.needed'; text: string };
 
 export interface Invocation {
   flags: Record<string, unknown>;

@@ -27,11 +27,14 @@ export async function play(input: PlayInput, context: StepContext): Promise<Play
 }
 
 async function callPlayer(input: PlayInput, context: StepContext): Promise<AgentReply> {
-  const worktree = worktreeOf(context.workspace, input.item);
-  const { dirty } = await worktree.moveTo(input.commit);
+  const { item, base, commit, turn = 1 } = input;
+  const worktree = worktreeOf(context.workspace, item);
+  const { dirty } = await worktree.moveTo(commit);
+  // A later turn may begin on a newer base, and what an interrupted player leaves must be read against that one.
+  if (turn > 1) context.emit({ type: 'item.moved', item: item.id, base, commit });
   return worktree.use(async (checkout) => {
     // Items with worktrees of the run's making work side by side, and so need a port and a data folder each.
-    if (input.item.worktree) await checkout.lease();
+    if (item.worktree) await checkout.lease();
     const [prompt] = await Promise.all([playerPrompt(context, input, dirty), install(context, checkout, input)]);
     const agent = input.escalated ? context.settings.agents.escalate : undefined;
     return callAgent(context, input, { ...prompt, checkout, agent, access: 'write', schema: playerOutputSchema });
