@@ -1,7 +1,7 @@
 import type { Question } from '../model/evidence.ts';
 import type { Criterion } from '../model/item.ts';
 import type { Role } from '../model/settings.ts';
-import type { Usage } from '../model/usage.ts';
+import type { Allowance, Usage } from '../model/usage.ts';
 import type { Dimension } from '../model/verdict.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 
@@ -39,7 +39,7 @@ export interface AgentCall {
   timeoutSeconds: number;
   maxSteps: number;
   /** What is left of the budget. */
-  allowance: Required<Usage>;
+  allowance: Allowance;
   signal: AbortSignal;
   onActivity(text: string): void;
   onUsage(usage: Usage): void;

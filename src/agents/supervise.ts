@@ -101,7 +101,9 @@ function meter(call: AgentCall, limits: AbortController): Pick<Supervisor, 'spen
 }
 
 function budgetFault(call: AgentCall): Fault {
-  return new Fault('budget', `The ${call.role} used up what was left of the budget.`);
+  if (!call.allowance.ofItem) return new Fault('budget', `The ${call.role} used up what was left of the budget.`);
+  const advice = 'Raise budget.item_usd in autobuild.yaml, and resume.';
+  return new Fault('item_budget', `The ${call.role} used up what was left of the budget of ${call.item}. ${advice}`);
 }
 
 function boundedTranscript(call: AgentCall): (line: string) => void {

@@ -8,7 +8,9 @@ export type FaultKind =
   /** The machine or the project is broken in a way that no player caused. */
   | 'environment'
   | 'rate_limit'
-  | 'budget';
+  | 'budget'
+  /** One item has spent its own budget, and the run has some left. */
+  | 'item_budget';
 
 /** A problem that is nobody's bug. Its message tells the person what to do, and a step never records it. */
 export class Fault extends Error {
@@ -20,6 +22,11 @@ export class Fault extends Error {
     this.kind = kind;
     this.retryAfterSeconds = retryAfterSeconds;
   }
+}
+
+/** It ends one item, and is no reason to hold up the others. */
+export function isItemBudget(error: unknown): error is Fault {
+  return error instanceof Fault && error.kind === 'item_budget';
 }
 
 export function messageOf(error: unknown): string {

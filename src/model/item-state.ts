@@ -41,9 +41,9 @@ export function lastDecision(state: ItemState): Decision | undefined {
   return state.turns.findLast((turn) => turn.decision)?.decision;
 }
 
-/** A skip holds for one invocation: what held the item back may since have been mended. */
+/** A skip or a spent budget holds for one invocation: what held the item back may since have been mended. */
 export function forgetSkip(state: ItemState): void {
-  if (state.outcome !== 'skipped' || state.landed) return;
+  if ((state.outcome !== 'skipped' && state.outcome !== 'budget') || state.landed) return;
   Object.assign(state, { outcome: state.startedAt ? 'running' : 'pending', reason: undefined, endedAt: undefined });
 }
 

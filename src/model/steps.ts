@@ -4,7 +4,7 @@ import type { Milestone } from './events.ts';
 import type { Evidence, Question } from './evidence.ts';
 import type { Criterion, Item, Section } from './item.ts';
 import type { Role } from './settings.ts';
-import type { Usage } from './usage.ts';
+import type { Allowance } from './usage.ts';
 import type { Dimension, Verdict } from './verdict.ts';
 
 export interface StepInput {
@@ -23,7 +23,7 @@ export interface AgentStepInput extends StepInput {
   /** Why the last answer was sent back. */
   retry?: Rejection;
   /** Filled in by the governor. */
-  allowance?: Required<Usage>;
+  allowance?: Allowance;
   steering?: string[];
 }
 

@@ -1,5 +1,6 @@
 import type { Decision } from '../../model/decision.ts';
 import { type Evidence, failedGates } from '../../model/evidence.ts';
+import { isItemBudget } from '../../model/fault.ts';
 import type { Addition, Bounce, GraphSteps, Move } from '../../model/graph.ts';
 import { count } from '../../model/text.ts';
 import type { Attempt, Decided, Turn } from '../attempt.ts';
@@ -40,8 +41,14 @@ export async function travel(
     job,
     run: (next, own) => runItem(steps, next, inGraph({ steps, ask, turns }, { ...plainCourse(steps), ...own })),
     add: async (addition) => void (await ask({ type: 'add', addition })),
-  });
+  }).catch(outOfBudget);
   return { outcome, reason };
+}
+
+/** The step that was refused has no record, so a resume with a larger budget goes on from it. */
+function outOfBudget(error: unknown): ItemEnding {
+  if (!isItemBudget(error)) throw error;
+  return { outcome: 'budget', reason: error.message };
 }
 
 function inGraph(traveller: Traveller, course: Course): Course {
