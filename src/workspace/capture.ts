@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inspect } from './files.ts';
 import { foldersUpFrom, packageFile } from './folders.ts';
@@ -22,6 +22,8 @@ interface Change {
   isNew: boolean;
 }
 
+type GitOnPaths = (args: string[], paths: string[]) => Promise<string>;
+
 const SEED = '.autobuild-seed';
 const HARNESS_FOLDERS = ['/.guardkit/runs/', '/.guardkit/worktrees/'];
 /** Folders that hold build output when they lie beside such a file, and may hold source anywhere else. */
@@ -34,7 +36,7 @@ const BUILD_FOLDERS: [folder: string, manifest: RegExp][] = [
 
 /** The tree of what is in a folder, or undefined when nothing there differs from the index. */
 export async function captureTree(repository: Repository, capture: Capture): Promise<string | undefined> {
-  const git = (args: string[], paths: string[]): Promise<string> =>
+  const git: GitOnPaths = (args, paths) =>
     repository.git(args, {
       workTree: capture.root,
       index: capture.index,
@@ -64,8 +66,27 @@ export async function captureTree(repository: Repository, capture: Capture): Pro
   const paths = changes.map(({ path }) => path).filter((path) => !path.endsWith('/'));
   const gone = [...seeds, ...paths.filter((path) => !isPresent(path))];
   if (gone.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], gone);
-  await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths.filter(isPresent));
+  await addFiles(git, capture.root, paths.filter(isPresent));
   return git(['write-tree'], []);
+}
+
+/** Git refuses a file that is not in the encoding that `.gitattributes` claims for it. Such files go in as they are. */
+async function addFiles(git: GitOnPaths, root: string, paths: string[]): Promise<void> {
+  const add = (some: string[]): Promise<string> =>
+    git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], some);
+  await add(paths).catch(async (error: unknown) => {
+    const fields = (await git(['check-attr', '-z', '--stdin', 'working-tree-encoding'], paths)).split('\0');
+    const encoded = new Set(paths.filter((_, index) => fields[index * 3 + 2] !== 'unspecified'));
+    if (encoded.size === 0) throw error;
+    await add(paths.filter((path) => !encoded.has(path)));
+    for (const path of encoded) {
+      await add([path]).catch(async () => {
+        const blob = await git(['hash-object', '-w', '--no-filters', '--', path], []);
+        const mode = statSync(join(root, path)).mode & 0o100 ? '100755' : '100644';
+        await git(['update-index', '--add', '--replace', '-z', '--index-info'], [`${mode} ${blob}\t${path}`]);
+      });
+    }
+  });
 }
 
 /** What differs from the index, apart from what is ignored, left by tools, or skipped. A nested repository ends in `/`. */

@@ -77,13 +77,16 @@ export function readJson<T>(file: string): T | undefined {
 export async function removeFolder(folder: string): Promise<void> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => {
-    makeWritable(folder);
+    openUp(folder);
     return remove();
   });
 }
 
-function makeWritable(folder: string): void {
-  if (!inspect(folder)?.isDirectory()) return;
-  chmodSync(folder, 0o700);
-  for (const name of readdirSync(folder)) makeWritable(join(folder, name));
+/** Gives us back the right to read every file of ours below a path, and to change every folder. No link is followed. */
+export function openUp(path: string): void {
+  const found = inspect(path);
+  if (!found || found.isSymbolicLink() || found.uid !== process.getuid?.()) return;
+  const needed = found.isDirectory() ? 0o700 : 0o400;
+  if ((found.mode & needed) !== needed) chmodSync(path, found.mode | needed);
+  for (const name of namesIn(path)) openUp(join(path, name));
 }

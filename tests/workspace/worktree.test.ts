@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, createRepository, git, writeFiles } from '../support/repository.ts';
@@ -106,6 +106,22 @@ test('nested repositories are taken as plain files without running their filters
 
   expect(filesAt(root, commit)).toEqual(['app/.gitattributes', 'app/deep/x.js', 'dir', 'file/inside', 'other/f']);
   expect(existsSync(join(root, 'filter-ran'))).toBe(false);
+});
+
+test('a file that is not in the encoding that its attribute claims, or that may not be read, is still saved', async () => {
+  const { root, base, open } = await createProject({ 'a.txt': 'a' });
+  const worktree = open().worktree('T');
+  await worktree.moveTo(base);
+  const attributes = '*.js working-tree-encoding=UTF-16\n*.md working-tree-encoding=NONSENSE\n';
+  writeFiles(worktree.path, { '.gitattributes': attributes, 'x.js': 'x', 'y.md': 'y', locked: 'l' });
+  chmodSync(join(worktree.path, 'locked'), 0);
+
+  const commit = await worktree.snapshot({ parent: base, message });
+  expect(['x.js', 'y.md', 'locked'].map((path) => git(root, 'show', `${commit}:${path}`))).toEqual(['x', 'y', 'l']);
+
+  writeFiles(worktree.path, { 'shut/z.js': 'z' });
+  chmodSync(join(worktree.path, 'shut'), 0);
+  expect(filesAt(root, (await worktree.remove()).saved)).toContain('shut/z.js');
 });
 
 test("the user's own filters apply on the way out and on the way in, as Git LFS needs", async () => {

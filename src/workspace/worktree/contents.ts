@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Capture, captureTree } from '../capture.ts';
 import { commitTree, listEntries, SUBMODULE_MODE, treeOf } from '../commits.ts';
-import { clearInside, inspect } from '../files.ts';
+import { clearInside, inspect, openUp } from '../files.ts';
 import { foldersUpFrom, isInside } from '../folders.ts';
 import { trackedHiddenTests } from '../hidden-tests.ts';
 import { keepCommits } from '../kept.ts';
@@ -56,8 +56,13 @@ export async function treeBeyond(
   const { repository } = site.context;
   const capture = await captureAgainst(site, commit, ignore);
   updateRecord(site, { indexed: undefined });
+  const take = (): Promise<string | undefined> => captureTree(repository, { ...capture, flatten });
   const [tree, unchanged] = await Promise.all([
-    captureTree(repository, { ...capture, flatten }),
+    // A player, or a test that it ran, may have left a file that we may not read.
+    take().catch(() => {
+      openUp(site.path);
+      return take();
+    }),
     treeOf(repository, commit),
   ]);
   if (tree !== undefined && tree !== unchanged) return tree;
@@ -68,6 +73,8 @@ export async function treeBeyond(
 /** Saves all work beyond `commit` as a kept commit. Edited submodules are in it as plain files. */
 export async function saveWork(site: Site, commit: string): Promise<string | undefined> {
   const { repository, runId } = site.context;
+  // Git passes over a folder that it may not read.
+  openUp(site.path);
   const edited = await editedSubmodules(repository, site.path, site.notes);
   const outermost =
     edited.length > 0 ? (await listEntries(repository, commit)).filter(({ mode }) => mode === SUBMODULE_MODE) : [];
