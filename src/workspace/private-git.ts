@@ -44,6 +44,14 @@ export async function createPrivateGitWithout(
   writeHead({ ...git, commit });
 }
 
+/** What a player commits is kept, so its `git add` must pass over what the user's does, and over the `copy` files. */
+export function excludeFromPrivateGit(repository: Repository, folder: string, copied: string[]): void {
+  const patterns = copied.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  mkdirSync(join(folder, 'info'), { recursive: true });
+  const usersOwn = readPlainFile(join(repository.gitDir, 'info/exclude'));
+  writeFileSync(join(folder, 'info/exclude'), [usersOwn, ...patterns, ''].join('\n'));
+}
+
 /** Every commit that HEAD or the stash has been on, according to the reflogs in a git folder. */
 export function commitsVisited(folder: string): string[] {
   const logs = ['logs/HEAD', 'logs/refs/stash'].map((log) => readPlainFile(join(folder, log)));

@@ -4,12 +4,17 @@ import { runProcess } from './process.ts';
 import { bubblewrap } from './sandbox/bubblewrap.ts';
 import { layOut, type Policy } from './sandbox/rules.ts';
 import { seatbelt } from './sandbox/seatbelt.ts';
+import { findProgram } from './shell.ts';
 
-const NOT_FOUND = 127;
 const WANTS_DOCKER = /docker\.sock|docker daemon|docker API|valid Docker environment|working container runtime/i;
 
 export function sandboxed(policy: Policy, argv: string[]): string[] {
-  return (process.platform === 'darwin' ? seatbelt : bubblewrap)(layOut(policy), argv);
+  if (process.platform === 'darwin') return seatbelt(layOut(policy), argv);
+  const program = findProgram('bwrap');
+  if (program) return bubblewrap(program, layOut(policy), argv);
+  throw noSandbox(
+    'The sandbox needs bubblewrap, and bwrap is not on PATH. Install it, for example with `sudo apt install bubblewrap`.',
+  );
 }
 
 /** Starts the sandbox once, so that a machine without one is found out before anything is spent. */
@@ -19,9 +24,7 @@ export async function probeSandbox(): Promise<void> {
     cwd: '/',
     timeoutMs: 20_000,
   });
-  if (exitCode === 0) return;
-  const otherwise = 'Or pass --no-sandbox, which lets agents and project commands do whatever you can.';
-  throw new Fault('unavailable', `${explain(exitCode, oneLine(output))}\n${otherwise}`);
+  if (exitCode !== 0) throw noSandbox(explain(oneLine(output)));
 }
 
 /** A line for the output of a failed command that seems to have wanted Docker. */
@@ -31,12 +34,14 @@ export function dockerHint(output: string): string {
   return WANTS_DOCKER.test(output) ? `\n${hint}\n` : '';
 }
 
-function explain(exitCode: number | undefined, output: string): string {
+function noSandbox(cause: string): Fault {
+  const otherwise = 'Or pass --no-sandbox, which lets agents and project commands do whatever you can.';
+  return new Fault('unavailable', `${cause}\n${otherwise}`);
+}
+
+function explain(output: string): string {
   if (process.platform === 'darwin')
     return `The sandbox cannot start (${output}). It does not work inside another one.`;
-  if (exitCode === NOT_FOUND) {
-    return 'The sandbox needs bubblewrap, which is not installed. Install it, for example with `sudo apt install bubblewrap`.';
-  }
   return [
     `The sandbox cannot start (${output}). Bubblewrap needs user namespaces:`,
     'on Ubuntu 24.04 and later, allow them with an AppArmor profile for bwrap; in a container, start it with --privileged.',

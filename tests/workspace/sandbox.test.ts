@@ -62,7 +62,8 @@ describe.skipIf(missingSandbox())('bubblewrap', () => {
 
   test('git works for a player without touching the repository, and what it commits or stashes is kept', async () => {
     const { root, base, open } = await createProject({ 'a.txt': 'a' });
-    const worktree = open({ sandbox: SANDBOX }).worktree('T');
+    writeFiles(root, { '.env': 'NAME=value\n' });
+    const worktree = open({ sandbox: SANDBOX, copy: ['.env'] }).worktree('T');
     await worktree.moveTo(base);
     await worktree.use(async (checkout) => {
       expect(await shell(checkout, 'echo b > a.txt; git status --short --branch; git log --format=%s')).toBe(
@@ -75,6 +76,7 @@ describe.skipIf(missingSandbox())('bubblewrap', () => {
     });
     expect(git(root, 'branch', '--format=%(refname:short) %(objectname)')).toBe(`autobuild/T ${base}\nmain ${base}`);
     expect(git(root, 'log', '--all', '--format=%s')).toMatch(/(?=.*Own)(?=.*WIP on autobuild\/T)/s);
+    expect(git(root, 'log', '--all', '--', '.env')).toBe('');
     expect(filesAt(root, await worktree.snapshot({ parent: base, message: 'Work' }))).toEqual(['a.txt', 'c.txt']);
   });
 
@@ -148,6 +150,11 @@ test.skipIf(process.platform !== 'linux')(
     await expect(probeSandbox()).rejects.toMatchObject({
       kind: 'unavailable',
       message: expect.stringMatching(/uid map.*user namespaces.*--no-sandbox/s),
+    });
+    setEnvironment({ PATH: temporaryFolder() });
+    await expect(probeSandbox()).rejects.toMatchObject({
+      kind: 'unavailable',
+      message: expect.stringMatching(/not on PATH.*--no-sandbox/s),
     });
   },
 );

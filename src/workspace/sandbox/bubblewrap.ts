@@ -1,5 +1,4 @@
 import { inspect } from '../files.ts';
-import { findProgram } from '../shell.ts';
 import type { Layout, Rule } from './rules.ts';
 
 const ISOLATION = [
@@ -14,11 +13,11 @@ const ISOLATION = [
   ...['--proc', '/proc'],
 ];
 
-export function bubblewrap(layout: Layout, argv: string[]): string[] {
+/** `program` is a full path, because a checkout's PATH begins with a folder that an agent can write to. */
+export function bubblewrap(program: string, layout: Layout, argv: string[]): string[] {
   const hiddenFolders = layout.rules.filter(({ path, access }) => access === 'hidden' && isFolder(path));
   return [
-    // By its full path, because a checkout's PATH begins with a folder that an agent can write to.
-    findProgram('bwrap') ?? '/usr/bin/bwrap',
+    program,
     ...ISOLATION,
     ...layout.rules.flatMap(mount),
     ...layout.links.flatMap(({ path, target }) => ['--symlink', target, path]),

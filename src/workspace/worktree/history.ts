@@ -7,7 +7,13 @@ import { trackedHiddenTests } from '../hidden-tests.ts';
 import { keepCommits } from '../kept.ts';
 import { isOnBranch } from '../linked-worktrees.ts';
 import type { Place } from '../open-checkout.ts';
-import { commitsVisited, createPrivateGit, createPrivateGitWithout, fetchPrivateCommits } from '../private-git.ts';
+import {
+  commitsVisited,
+  createPrivateGit,
+  createPrivateGitWithout,
+  excludeFromPrivateGit,
+  fetchPrivateCommits,
+} from '../private-git.ts';
 import { readRecord, type Site, updateRecord } from './record.ts';
 import { checkBranchIsFree, explainBranchError } from './registration.ts';
 
@@ -84,6 +90,7 @@ export async function lendPrivateGit(site: Site, commit: string): Promise<Place[
   const hidden = await trackedHiddenTests(site.context, commit);
   if (hidden) await createPrivateGitWithout(repository, git, hidden);
   else createPrivateGit(repository, git);
+  excludeFromPrivateGit(repository, folder, site.context.copied);
   const pointer = join(site.notes, 'private', 'pointer');
   writeFileSync(pointer, `gitdir: ${folder}\n`);
   const readable = hidden ? [] : [join(repository.gitDir, 'objects')];
