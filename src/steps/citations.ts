@@ -68,6 +68,6 @@ async function citedLines({ workspace }: StepContext, commit: string, refs: stri
   if (places.length === 0) return new Set();
   const files = await readFilesAt(workspace.repository, commit, [...new Set(places.map(({ path }) => path))]);
   const exists = (text: string | undefined, line: number): boolean =>
-    text !== undefined && line >= 1 && line <= text.replace(/\n$/, '').split('\n').length;
+    !!text && line >= 1 && line <= text.replace(/\n$/, '').split('\n').length;
   return new Set(places.filter(({ path, line }) => exists(files.get(path), line)).map(({ ref }) => ref));
 }

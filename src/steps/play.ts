@@ -13,6 +13,14 @@ import { snapshotItem, worktreeOf } from './worktrees.ts';
 const MAX_CHARACTERS = 2000;
 const MAX_ENTRIES = 20;
 
+const { shape } = playerOutputSchema;
+/** A slip in the words that go with a status must not turn "blocked" into "done". */
+const accountSchema = playerOutputSchema.extend({
+  summary: shape.summary.catch(''),
+  notes: shape.notes.catch(undefined),
+  alternatives: shape.alternatives.catch(undefined),
+});
+
 /** One call of the player, and a snapshot of whatever it left, however it ended. */
 export async function play(input: PlayInput, context: StepContext): Promise<Play> {
   const { item, base } = input;
@@ -49,7 +57,7 @@ async function install(context: StepContext, checkout: Checkout, { base }: PlayI
 }
 
 function accountOf({ ending, output, problem = '' }: AgentReply): Omit<Play, 'base' | 'commit'> {
-  const parsed = playerOutputSchema.safeParse(withoutNulls(output));
+  const parsed = accountSchema.safeParse(withoutNulls(output));
   if (parsed.success) {
     const { status, summary, notes, alternatives } = parsed.data;
     return {
