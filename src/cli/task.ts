@@ -3,7 +3,6 @@ import type { Item } from '../model/item.ts';
 import type { Role } from '../model/settings.ts';
 import { type RunState, runInputOf } from '../model/state.ts';
 import { loadConfig } from '../project/config.ts';
-import { resolveTask } from '../project/find-task.ts';
 import { guidanceFor } from '../project/guidance.ts';
 import type { Task } from '../project/task.ts';
 import { locally } from '../runs/engine.ts';
@@ -15,7 +14,7 @@ import { takeUpDivergence } from './complete/divergence.ts';
 import { printResult } from './output.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
 import { launch } from './run/launch.ts';
-import { itemOfTask, type TaskFlags, taskTypeOf, withNotesAsCriteria } from './run/task-item.ts';
+import { itemOfTask, type TaskFlags, taskNamed, taskTypeOf, withNotesAsCriteria } from './run/task-item.ts';
 
 interface Flags extends RunFlags, TaskFlags {
   ablation?: boolean;
@@ -26,7 +25,7 @@ const ABLATION_BANNER = 'ABLATION MODE: one turn, with no feedback and no review
 
 export async function run(argument: string, flags: Flags): Promise<number> {
   const repository = await openRepository(process.cwd());
-  const task = await resolveTask(repository.root, process.cwd(), argument);
+  const task = await taskNamed(repository.root, argument);
   if (flags.dryRun) return describe(repository.root, task, flags);
   if (task.manual) {
     throw new Fault(

@@ -20,13 +20,17 @@ export async function trackedHiddenTests(
   return (await listFiles(repository, commit)).some((file) => isInside(file, path)) ? path : undefined;
 }
 
+/** Where `hidden_tests` is on this machine, when it is set. */
+export function findHiddenTests({ repository, settings }: Context): string | undefined {
+  const source = settings.hiddenTests && configuredPath(repository.root, settings.hiddenTests);
+  if (!source || existsSync(source)) return source;
+  throw new Fault('invalid', `hidden_tests names ${source}, which does not exist. Correct it in autobuild.yaml.`);
+}
+
 /** Lays the content of `hidden_tests` over the root of a checkout. */
-export function layHiddenTests({ repository, settings }: Context, root: string): void {
-  if (!settings.hiddenTests) return;
-  const source = configuredPath(repository.root, settings.hiddenTests);
-  if (!existsSync(source)) {
-    throw new Fault('environment', `hidden_tests names ${source}, which does not exist. Correct it in autobuild.yaml.`);
-  }
+export function layHiddenTests(context: Context, root: string): void {
+  const source = findHiddenTests(context);
+  if (!source) return;
   if (statSync(source).isFile()) copyFiles(dirname(source), [basename(source)], root);
   else
     copyFiles(source, globSync('**', { cwd: source, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] }), root);

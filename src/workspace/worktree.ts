@@ -44,6 +44,8 @@ export interface SnapshotOptions {
 export interface Worktree {
   path: string;
   branch: string;
+  /** Refuses what `moveTo` would, a folder or a branch that is someone else's, and changes nothing. */
+  checkFree(commit: string): Promise<void>;
   /**
    * Makes or repairs it, and puts it and its branch on `commit`. If we last left it there, uncommitted work stays;
    * otherwise that work is first saved as a kept commit. `dirty` says that it holds work beyond `commit`.
@@ -68,6 +70,7 @@ export function openWorktree(context: WorkspaceContext, name: string, branch: st
   return {
     path: site.path,
     branch,
+    checkFree: (commit) => checkFree(site, commit),
     moveTo: (commit) => locked(() => moveTo(site, commit)),
     use: (work) => use(site, work),
     snapshot: (options) => locked(() => snapshot(site, options)),
@@ -78,12 +81,17 @@ export function openWorktree(context: WorkspaceContext, name: string, branch: st
   };
 }
 
-async function moveTo(site: Site, commit: string): Promise<{ dirty: boolean }> {
-  const { repository } = site.context;
+async function checkFree(site: Site, commit: string): Promise<void> {
   checkFolderIsOurs(site);
   checkBranchIsFree(site);
   const tip = await branchTip(site);
   if (tip) await checkBranchIsOurs(site, tip, commit);
+}
+
+async function moveTo(site: Site, commit: string): Promise<{ dirty: boolean }> {
+  const { repository } = site.context;
+  await checkFree(site, commit);
+  const tip = await branchTip(site);
   const before = readRecord(site);
   const holdsWork = isFilled(site, before);
   if (!holdsWork) updateRecord(site, { filled: false, installed: undefined });

@@ -3,13 +3,15 @@ import { count } from '../../model/text.ts';
 import type { Host } from '../../steps/context.ts';
 import { dollars } from '../../views/style.ts';
 import { uncommittedPaths } from '../../workspace/commits.ts';
+import { findHiddenTests, trackedHiddenTests } from '../../workspace/hidden-tests.ts';
 import { probeSandbox } from '../../workspace/sandbox.ts';
 
 const MAX_PATHS = 5;
 
 /** Finds what would stop the run before anything is spent, and says who pays and how much at most. */
-export async function preflight({ settings, agent }: Host, roles: Role[]): Promise<string[]> {
+export async function preflight({ settings, agent, workspace, runBase }: Host, roles: Role[]): Promise<string[]> {
   if (roles.length === 0) return [];
+  if (!(await trackedHiddenTests(workspace, runBase))) findHiddenTests(workspace);
   const { agents, project } = settings;
   const cast: [string, AgentSpec][] = roles.map((role) => [role, agents[role]]);
   if (agents.escalate && roles.includes('player')) cast.push(['on a stall', agents.escalate]);
