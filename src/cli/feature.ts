@@ -14,6 +14,7 @@ import { itemsOfFeature } from './feature/items.ts';
 import { parallelOf, type Standing, type Standings, standingsOf } from './feature/selection.ts';
 import { watchFeatureFile } from './feature/status-file.ts';
 import { printResult } from './output.ts';
+import { placed } from './run/cluster.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
 import { replacedRun } from './run/earlier-run.ts';
 import { launch } from './run/launch.ts';
@@ -62,14 +63,14 @@ async function prepare(feature: Feature, given: Preparation<Flags>): Promise<Pre
   ];
   const inputOf = (state: RunState): FeatureInput =>
     featureInput(state, { feature, standings, flags, items, corrective });
-  return {
+  return placed(given, (state) => ({ kind: 'feature', input: inputOf(state) }), {
     // What has landed stays as it was built.
     items: items.filter(({ id }) => standings.get(id) !== 'landed'),
     roles,
     notices: [...feature.notices.map((text) => ({ level: 'info', text }) as const), ...log],
     watch: (started) => watchFeatureFile(started, root, feature, standings),
     engine: locally(featureSteps, (steps, state) => runFeature(steps, inputOf(state))),
-  };
+  });
 }
 
 function featureInput(

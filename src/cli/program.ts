@@ -96,7 +96,7 @@ export function createProgram(): Command {
   );
   command(program, 'worker', 'Run steps for a cluster, from this clone', () => import('./worker.ts'))
     .requiredOption('--cluster <host:port>', 'the Temporal server')
-    .option('--max-parallel <n>', 'steps at once', wholeNumber(1))
+    .option('--max-parallel <n>', 'agent calls at once, and as many checks (default: 2)', wholeNumber(1))
     .option('--no-sandbox', 'run agents and commands without the sandbox');
   command(program, 'init [template]', 'Write autobuild.yaml and an example task', () => import('./init.ts'));
   withAgentFlags(

@@ -1,12 +1,16 @@
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { post } from '../runs/inbox.ts';
-import { readRun, runFolder } from '../runs/read.ts';
+import type { RunState } from '../model/state.ts';
+import { post, STOPPED } from '../runs/inbox.ts';
+import { readRun, runFolder, unattended } from '../runs/read.ts';
 import { resultOf } from '../views/result.ts';
 import { plain } from '../views/style.ts';
 import { resumeCommand } from '../views/words.ts';
 import { lockHolder } from '../workspace/lock.ts';
+import { runProcess } from '../workspace/process.ts';
 import { openRepository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
+import { fromAfar } from './run/cluster.ts';
 
 const PATIENCE_MS = 20_000;
 
@@ -18,11 +22,24 @@ export async function run(id: string, flags: CommonFlags): Promise<number> {
     return 0;
   }
   const folder = runFolder(root, id);
+  const dispatch = unattended(root, before);
+  if (dispatch) await (await fromAfar()).tell(dispatch, { stop: STOPPED });
   post(folder, { type: 'stop' });
+  if (dispatch) await attachToTheEnd(root, before);
   for (let waited = 0; waited < PATIENCE_MS && lockHolder(folder) !== undefined; waited += 50) await setTimeout(50);
   const state = readRun(root, id);
+  if (!['running', 'interrupted'].includes(state.outcome)) {
+    printResult(flags, plain(`${id} had already ended ${state.outcome}.`), resultOf(state));
+    return 0;
+  }
   const text =
     state.outcome === 'running' ? `${id} has been asked to stop, and is still winding down.` : `${id} has stopped.`;
   printResult(flags, plain(`${text} To go on:\n  ${resumeCommand(state)}`), resultOf(state));
   return 0;
+}
+
+/** Only a client writes the journal and brings the work home, so one attaches for as long as the run takes to stop. */
+async function attachToTheEnd(root: string, { command, settings }: RunState): Promise<void> {
+  const cwd = join(root, settings.project.folder);
+  await runProcess([...process.argv.slice(0, 2), ...command, '--resume'], { cwd, timeoutMs: 3 * PATIENCE_MS });
 }

@@ -12,6 +12,7 @@ import { runTask, type TaskInput } from '../workflows/task.ts';
 import { openRepository } from '../workspace/repository.ts';
 import { takeUpDivergence } from './complete/divergence.ts';
 import { printResult } from './output.ts';
+import { placed } from './run/cluster.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
 import { launch } from './run/launch.ts';
 import { itemOfTask, type TaskFlags, taskNamed, taskTypeOf, withNotesAsCriteria } from './run/task-item.ts';
@@ -48,10 +49,8 @@ export async function run(argument: string, flags: Flags): Promise<number> {
   );
 }
 
-async function prepare(
-  task: Task,
-  { repository, flags, settings, blobs, resumed }: Preparation<Flags>,
-): Promise<PreparedRun> {
+async function prepare(task: Task, given: Preparation<Flags>): Promise<PreparedRun> {
+  const { repository, flags, settings, blobs, resumed } = given;
   const lateNotes = (resumed?.steering ?? []).filter(({ reopens }) => reopens).map(({ note }) => note);
   const criteria = withNotesAsCriteria(task.criteria, lateNotes);
   const defaults = { enablePreLoop: task.file !== undefined };
@@ -66,7 +65,7 @@ async function prepare(
     item: state.items.get(item.id)?.item ?? item,
     ablation,
   });
-  return {
+  return placed(given, (state) => ({ kind: 'task', input: inputOf(state) }), {
     items: [ablation ? ablated(item) : item],
     roles,
     notices: [
@@ -76,7 +75,7 @@ async function prepare(
     ],
     takeUp: takeUpDivergence,
     engine: locally(coreSteps, (steps, state) => runTask(steps, inputOf(state))),
-  };
+  });
 }
 
 function ablated(item: Item): Item {

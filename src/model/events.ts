@@ -4,7 +4,7 @@ import type { Design } from './design.ts';
 import type { GraphMilestone } from './graph.ts';
 import type { Item } from './item.ts';
 import type { LoopMilestone } from './loop.ts';
-import type { Ending, Revision, RunHeader } from './run.ts';
+import type { Dispatch, Ending, Revision, RunHeader } from './run.ts';
 import type { Role, Settings } from './settings.ts';
 import type { Usage } from './usage.ts';
 
@@ -75,6 +75,7 @@ export type RunEvent =
   | StepEvent
   | ({ type: 'run.started'; version: number; header: RunHeader } & Invocation)
   | ({ type: 'run.resumed' } & Invocation)
+  | { type: 'run.dispatched'; dispatch: Dispatch }
   | ({ type: 'run.ended' } & Ending)
   /** `reopens` when the run had ended, so that the note is new work. */
   | { type: 'run.steered'; note: string; reopens: boolean }
@@ -88,7 +89,8 @@ export type RunEvent =
 
 /** `at` is in milliseconds since 1970. */
 export type Stamped<Event> = Event & { at: number };
-export type Entry = Stamped<RunEvent>;
+/** `seq` is the place of an event from a cluster among all that its dispatch has to tell. */
+export type Entry = Stamped<RunEvent> & { seq?: number };
 
 /** A milestone is journalled as its step's result, so that it is written exactly once. */
 export function unwrap(entry: Entry): Entry {

@@ -18,6 +18,14 @@ export interface RunHeader {
   target?: string;
 }
 
+/** Where a run has been sent to be done by workers. It goes on there whether or not a client is attached. */
+export interface Dispatch {
+  address: string;
+  namespace: string;
+  taskQueue: string;
+  name: string;
+}
+
 export interface Ending {
   outcome: Outcome;
   message?: string;

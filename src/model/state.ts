@@ -10,7 +10,7 @@ import {
 } from './events.ts';
 import { applyToItem, forgetSkip, type ItemState } from './item-state.ts';
 import { book, createLedger, type Ledger } from './ledger.ts';
-import type { Ending, RunHeader, RunInput } from './run.ts';
+import type { Dispatch, Ending, RunHeader, RunInput } from './run.ts';
 
 export interface ActiveStep extends StepLabel {
   startedAt: number;
@@ -27,6 +27,8 @@ export interface StepSpan extends StepLabel {
 export interface RunState extends RunHeader, Ending, Invocation {
   /** Where the run's branch stands, once that is not one item's commit. */
   commit?: string;
+  /** Until the run ends on the cluster. `seen` is the `seq` of the last event from there. */
+  dispatch?: Dispatch & { seen: number };
   items: Map<string, ItemState>;
   ledger: Ledger;
   active: Map<string, ActiveStep>;
@@ -78,6 +80,7 @@ export function apply(state: RunState, entry: Entry): void {
   if (event !== entry) state.milestones.push(event as Stamped<Milestone>);
   if (state.outcome === 'running' && event.type !== 'run.resumed') state.workedMs += event.at - state.updatedAt;
   state.updatedAt = event.at;
+  if (state.dispatch && entry.seq) state.dispatch.seen = entry.seq;
   applyToRun(state, event);
   applyToSteps(state, event);
   const item = 'item' in event && typeof event.item === 'string' && state.items.get(event.item);
@@ -105,6 +108,9 @@ function applyToRun(state: RunState, event: Entry): void {
       Object.assign(state, { flags: event.flags, settings: event.settings, resumes: state.resumes + 1 });
       conclude(state, { outcome: 'running' });
       state.items.forEach(forgetSkip);
+      break;
+    case 'run.dispatched':
+      state.dispatch = { ...event.dispatch, seen: 0 };
       break;
     case 'run.ended':
       conclude(state, event);
@@ -152,6 +158,6 @@ function applyToSteps(state: RunState, event: Entry): void {
 }
 
 export function conclude(state: RunState, { outcome, message, fault }: Ending): void {
-  Object.assign(state, { outcome, message, fault });
+  Object.assign(state, { outcome, message, fault, dispatch: undefined });
   state.active.clear();
 }

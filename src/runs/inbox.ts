@@ -7,6 +7,8 @@ import type { Run } from './run.ts';
 
 const MAX_NOTE_CHARACTERS = 20_000;
 
+export const STOPPED = { outcome: 'interrupted', message: 'It was stopped with `autobuild stop`.' } as const;
+
 type Message = { type: 'steer'; note: string } | { type: 'stop' };
 
 /** Leaves a message for the run's one writer. */

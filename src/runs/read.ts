@@ -23,8 +23,18 @@ export function readRun(root: string, id: string): RunState {
   const alive = existsSync(folder) && lockHolder(folder) !== undefined;
   const state = fold(readJournal(folder).entries);
   if (!state) throw new Fault('missing', `There is no run ${id}. \`autobuild status\` lists the runs.`);
-  if (state.outcome === 'running' && !alive) conclude(state, KILLED);
+  if (needsWriter(state) && !alive) conclude(state, KILLED);
   return state;
+}
+
+/** A run on a cluster goes on with no process here. */
+export function needsWriter({ outcome, dispatch }: RunState): boolean {
+  return outcome === 'running' && !dispatch;
+}
+
+/** Where the run is, when it is on a cluster and no client is attached to it. */
+export function unattended(root: string, { id, dispatch }: RunState): RunState['dispatch'] {
+  return dispatch && lockHolder(runFolder(root, id)) === undefined ? dispatch : undefined;
 }
 
 export const KILLED = { outcome: 'interrupted', message: 'Its process ended without warning.' } as const;

@@ -7,7 +7,7 @@ import { ownFolder } from '../workspace/folders.ts';
 import { tryLock } from '../workspace/lock.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { journalFile, openJournal, readJournal } from './journal.ts';
-import { KILLED, runFolder } from './read.ts';
+import { KILLED, needsWriter, runFolder } from './read.ts';
 
 /** What stays in a run's folder when it starts afresh. */
 const LASTING = /^(?:lock\..*|blobs|earlier)$/;
@@ -18,7 +18,8 @@ export interface Run {
   state: RunState;
   /** The results of finished steps and of parts of steps, by key. */
   results: Map<string, unknown>;
-  emit(event: RunEvent): void;
+  /** An event from a cluster comes with its own stamp. */
+  emit(event: RunEvent, stamp?: Pick<Entry, 'at' | 'seq'>): void;
   /** The listener gets each later event, after the state has taken it in. */
   subscribe(listener: (event: Entry) => void): void;
   close(): void;
@@ -51,8 +52,7 @@ export function reopenRun(folder: string): Run | undefined {
   const journal = readJournal(folder);
   const state = fold(journal.entries);
   if (!state) return undefined;
-  const closing =
-    state.outcome === 'running' ? ({ type: 'run.ended', ...KILLED, at: state.updatedAt } as const) : undefined;
+  const closing = needsWriter(state) ? ({ type: 'run.ended', ...KILLED, at: state.updatedAt } as const) : undefined;
   if (closing) apply(state, closing);
   return attach(folder, state, journal, closing);
 }
@@ -70,8 +70,8 @@ function attach(folder: string, state: RunState, written: ReturnType<typeof read
     folder,
     state,
     results,
-    emit(event) {
-      const entry = { ...event, at: Date.now() };
+    emit(event, stamp) {
+      const entry = { ...event, at: Date.now(), ...stamp };
       journal.append(entry);
       remember(entry);
       apply(state, entry);

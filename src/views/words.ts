@@ -77,6 +77,11 @@ export function markdownText(text: string): string {
   return text.replace(/[\\`*_[\]<>|#~&!]/g, '\\$&').replace(/\s*\n\s*/g, ' ');
 }
 
+export function goesOnUnattended(state: RunState): string {
+  const stop = `autobuild stop ${shellWord(state.id)}`;
+  return `${state.id} keeps running on the cluster. To attach to it again, or to stop it:\n  ${resumeCommand(state)}\n  ${stop}`;
+}
+
 export function resumeCommand({ command, settings, flags }: RunState): string {
   const cluster = typeof flags.cluster === 'string' ? ['--cluster', flags.cluster] : [];
   const sandbox = settings.project.sandbox.enabled ? [] : ['--no-sandbox'];

@@ -7,11 +7,17 @@ import type { AgentStepInput, StepInput } from '../model/steps.ts';
 const BACKOFF_SECONDS = { first: 5, longest: 300 };
 const MAX_BLIND_WAITS = 20;
 
-/** What an engine lends the governor. */
-export interface Surroundings {
+/** What an agent call is given when it may go ahead. */
+export type Grant = Required<Pick<AgentStepInput, 'allowance' | 'steering'>>;
+
+interface Limits {
   budget: Budget;
   ledger: Ledger;
   steering(): string[];
+}
+
+/** What an engine lends the governor. */
+export interface Surroundings extends Limits {
   /** Says that a step waits, and waits. */
   wait(key: string, seconds: number, reason: string): Promise<void>;
   /** Resolves once the workflow has gone as far as it can without another step finishing. */
@@ -21,6 +27,8 @@ export interface Surroundings {
 export interface Governor {
   /** Runs a step within the limits. One that cannot run is parked: it never settles, and so nothing records it. */
   govern<Input extends StepInput, Result>(input: Input, perform: (input: Input) => Promise<Result>): Promise<Result>;
+  /** Takes note of a step that was parked somewhere else. */
+  park(ending: Ending, vital: boolean): void;
   stop(ending: Ending): void;
   /** Resolves when the run is stopped, or when all that is left of it is parked. */
   halted: Promise<Ending>;
@@ -47,6 +55,12 @@ export function createGovernor(surroundings: Surroundings): Governor {
     if (running === 0) stop(parked);
   }
 
+  function park(ending: Ending, vital: boolean): void {
+    parked ??= ending;
+    if (vital) stop(ending);
+    void haltIfStuck();
+  }
+
   async function govern<Input extends StepInput, Result>(
     input: Input,
     perform: (input: Input) => Promise<Result>,
@@ -54,12 +68,11 @@ export function createGovernor(surroundings: Surroundings): Governor {
     if (stopped) return never();
     running++;
     try {
-      return await outlastRateLimits(surroundings, input.key, () =>
+      return await outlastRateLimits(surroundings.wait, input.key, () =>
         stopped ? never() : perform(withinBudget(surroundings, input)),
       );
     } catch (error) {
-      parked ??= endingOf(error);
-      if (input.vital) stop(endingOf(error));
+      park(endingOf(error), input.vital === true);
       return never();
     } finally {
       running--;
@@ -67,7 +80,7 @@ export function createGovernor(surroundings: Surroundings): Governor {
     }
   }
 
-  return { govern, stop, halted };
+  return { govern, park, stop, halted };
 }
 
 export function endingOf(error: unknown): Ending {
@@ -75,8 +88,8 @@ export function endingOf(error: unknown): Ending {
   return { outcome: fault === 'budget' ? 'budget' : 'error', message: messageOf(error), fault };
 }
 
-async function outlastRateLimits<Result>(
-  { wait }: Surroundings,
+export async function outlastRateLimits<Result>(
+  wait: Surroundings['wait'],
   key: string,
   perform: () => Promise<Result>,
 ): Promise<Result> {
@@ -94,9 +107,16 @@ async function outlastRateLimits<Result>(
   }
 }
 
-function withinBudget<Input extends StepInput>({ budget, ledger, steering }: Surroundings, input: Input): Input {
-  if (!('role' in input)) return input;
-  const payer = input.item?.budgetOf ?? input.item?.id;
+function withinBudget<Input extends StepInput>(limits: Limits, input: Input): Input {
+  return 'role' in input ? { ...input, ...grantFor(limits, payerOf(input)) } : input;
+}
+
+export function payerOf({ item }: StepInput): string | undefined {
+  return item?.budgetOf ?? item?.id;
+}
+
+/** Throws when the run's budget or the payer's is spent. */
+export function grantFor({ budget, ledger, steering }: Limits, payer: string | undefined): Grant {
   const runLeft = budget.runUsd - chargeOf(ledger.run, budget);
   const itemLeft = payer ? budget.itemUsd - chargeOf(ledger.items.get(payer), budget) : runLeft;
   if (runLeft <= 0)
@@ -107,13 +127,9 @@ function withinBudget<Input extends StepInput>({ budget, ledger, steering }: Sur
       `${payer} has used its budget of $${budget.itemUsd}. Raise budget.item_usd in autobuild.yaml, and resume.`,
     );
   const costUsd = Math.min(runLeft, itemLeft);
-  const granted: Partial<AgentStepInput> = {
-    allowance: { costUsd, tokens: Math.ceil(costUsd * budget.tokensPerUsd) },
-    steering: steering(),
-  };
-  return { ...input, ...granted };
+  return { allowance: { costUsd, tokens: Math.ceil(costUsd * budget.tokensPerUsd) }, steering: steering() };
 }
 
-function never(): Promise<never> {
+export function never(): Promise<never> {
   return new Promise(() => {});
 }

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { Ending } from '../../model/run.ts';
 import type { Controls } from '../../runs/engine.ts';
-import { drainInbox } from '../../runs/inbox.ts';
+import { drainInbox, STOPPED } from '../../runs/inbox.ts';
 import type { Run } from '../../runs/run.ts';
 import { endingOf } from '../../workflows/governor.ts';
 
@@ -19,24 +19,24 @@ export interface RunControls extends Controls {
 
 /** Ctrl-C, `stop` and `steer`. A second Ctrl-C does not wait for steps to wind down. */
 export function controlRun(run: Run): RunControls {
-  const abort = new AbortController();
+  const [abort, left] = [new AbortController(), new AbortController()];
   const stopped = new Promise<Ending>((resolve) =>
     abort.signal.addEventListener('abort', () => resolve(abort.signal.reason)),
   );
   let received: NodeJS.Signals | undefined;
   const exitCode = (): number => 128 + constants.signals[received ?? 'SIGINT'];
-  const stop = (message: string): void => abort.abort({ outcome: 'interrupted', message } satisfies Ending);
 
   function onSignal(signal: NodeJS.Signals): void {
     if (received === 'SIGINT' && signal === 'SIGINT' && Date.now() - receivedAt > 300) process.exit(exitCode());
     received ??= signal;
     receivedAt ||= Date.now();
-    stop('It was interrupted.');
+    left.abort();
+    abort.abort({ outcome: 'interrupted', message: 'It was interrupted.' } satisfies Ending);
   }
 
   function readInbox(): void {
     try {
-      if (drainInbox(run).stop) stop('It was stopped with `autobuild stop`.');
+      if (drainInbox(run).stop) abort.abort(STOPPED);
     } catch (error) {
       abort.abort(endingOf(error));
     }
@@ -49,6 +49,7 @@ export function controlRun(run: Run): RunControls {
   return {
     stopped,
     signal: abort.signal,
+    left: left.signal,
     exitCode,
     interrupt: () => onSignal('SIGINT'),
     steering() {

@@ -17,6 +17,7 @@ export interface RunFlags extends CommonFlags, SettingsFlags {
   fresh?: boolean;
   base?: string;
   yes?: boolean;
+  cluster?: string;
 }
 
 /** What a command tells `launch` about its kind of run. */

@@ -19,6 +19,7 @@ const OPPOSITES: Record<string, string> = { preLoop: 'enablePreLoop', enablePreL
 
 /** The run to go on with, `fresh` to start one, or `cancel`. */
 export async function earlierRun(folder: string, kind: RunKind, flags: RunFlags): Promise<Run | 'fresh' | 'cancel'> {
+  if (!flags.resume) refuseIfOnCluster(replacedRun(folder));
   const run = flags.fresh ? undefined : reopenRun(folder);
   if (!run) return 'fresh';
   const { state } = run;
@@ -31,6 +32,8 @@ export async function earlierRun(folder: string, kind: RunKind, flags: RunFlags)
 }
 
 export function mergeFlags<Flags extends RunFlags>(typed: Flags, earlier: RunState | undefined): Flags {
+  // Attaching to a run on a cluster changes nothing about it.
+  if (earlier?.dispatch) return { ...(earlier.flags as Flags), json: typed.json, verbose: typed.verbose };
   const overruled = Object.keys(typed).map((name) => OPPOSITES[name]);
   const kept = Object.entries(earlier?.flags ?? {}).filter(
     ([name]) => !PASSING.includes(name) && !overruled.includes(name),
@@ -61,6 +64,12 @@ export async function removeWorktrees(
     if (existsSync(worktree.path)) removed.push({ path: worktree.path, ...(await worktree.remove()) });
   }
   return removed;
+}
+
+function refuseIfOnCluster(state: RunState | undefined): void {
+  if (!state?.dispatch) return;
+  const advice = `Pass --resume to attach to it, or end it with \`autobuild stop ${state.id}\`.`;
+  throw new Fault('invalid', `${state.id} is on the cluster at ${state.dispatch.address}. ${advice}`);
 }
 
 async function askWhatToDo(state: RunState): Promise<'resume' | 'fresh' | 'cancel'> {

@@ -13,6 +13,7 @@ import { impasseReport } from '../../views/impasse.ts';
 import { resultOf } from '../../views/result.ts';
 import { plain } from '../../views/style.ts';
 import { summaryOf } from '../../views/summary.ts';
+import { goesOnUnattended } from '../../views/words.ts';
 import { currentBranch } from '../../workspace/commits.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { exitCodeOf } from '../exit-code.ts';
@@ -50,8 +51,9 @@ export async function launch<Flags extends RunFlags>(
     const opened = await open(repository, folder, definition, flags, earlier === 'fresh' ? undefined : earlier);
     const controls = controlRun(opened.run);
     const ending = await drive(opened, controls, flags).finally(controls.close);
-    await conclude(opened, ending, flags);
-    if (ending.outcome === 'interrupted') return controls.exitCode();
+    if (ending.outcome === 'running') leave(opened.run, flags);
+    else await conclude(opened, ending, flags);
+    if (ending.outcome === 'interrupted' || ending.outcome === 'running') return controls.exitCode();
     return succeeded(ending.outcome) ? 0 : exitCodeOf(ending.fault ?? 'environment');
   } finally {
     release();
@@ -65,10 +67,12 @@ async function open<Flags extends RunFlags>(
   typed: Flags,
   resumed: Run | undefined,
 ): Promise<OpenRun> {
-  if (resumed) drainInbox(resumed);
+  const attached = resumed?.state.dispatch && resumed;
+  // A stop that was left for a run on a cluster still stands.
+  if (resumed && !attached) drainInbox(resumed);
   const { id, kind, title, command } = definition;
   const flags = mergeFlags(typed, resumed?.state);
-  const settings = settingsFor(repository, kind, flags, resumed?.state);
+  const settings = attached?.state.settings ?? settingsFor(repository, kind, flags, resumed?.state);
   const blobs = openBlobs(folder);
   const [base, target, prepared] = await Promise.all([
     resumed?.state.base ?? resolveBase(repository, flags.base ?? definition.base),
@@ -95,6 +99,10 @@ async function open<Flags extends RunFlags>(
   const display = await displayRun(run, flags);
   watchTaskFiles(run, repository.root);
   prepared.watch?.(run);
+  if (attached) {
+    onNotice(`Attaching to ${id}: ${title}\n  To change its flags, tasks or settings, stop it and resume it.`);
+    return { run, host, prepared, display };
+  }
   onNotice(
     [`${resumed ? 'Resuming' : 'Starting'} ${id}: ${title}`, `base: ${base.slice(0, 10)}`, ...terms].join('\n  '),
   );
@@ -119,6 +127,11 @@ function drive({ run, host, prepared, display }: OpenRun, controls: RunControls,
   }
   const person = atTerminal() && !flags.yes ? terminalPerson(attend, controls.signal, controls.interrupt) : undefined;
   return prepared.engine(run, { ...host, person }, controls).finally(display.pause);
+}
+
+function leave(run: Run, flags: RunFlags): void {
+  run.close();
+  printResult(flags, `\n${plain(goesOnUnattended(run.state))}`, resultOf(run.state));
 }
 
 async function conclude({ run, host, prepared }: OpenRun, ending: Ending, flags: RunFlags): Promise<void> {

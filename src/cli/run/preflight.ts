@@ -54,7 +54,7 @@ function describeCast(cast: [role: string, spec: AgentSpec][], agent: Host['agen
   );
 }
 
-function ceiling({ budget }: Settings): string {
+export function ceiling({ budget }: Settings): string {
   const each = budget.itemUsd < budget.runUsd ? ` (${dollars(budget.itemUsd)} an item)` : '';
   const calls = count(Math.ceil(budget.runUsd * budget.callsPerUsd), 'call');
   return `budget: ${dollars(budget.runUsd)}${each}, or ${calls} of an agent that reports no cost`;

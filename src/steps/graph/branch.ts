@@ -2,12 +2,12 @@ import type { Patch } from '../../model/graph.ts';
 import type { Item } from '../../model/item.ts';
 import { resolveCommit } from '../../workspace/commits.ts';
 import { advanceBranch, dropBranch } from '../../workspace/merge.ts';
-import type { StepContext } from '../context.ts';
+import type { Host, StepContext } from '../context.ts';
 import { worktreeOf } from '../worktrees.ts';
 
 export async function openBranch(
   { branch, commit, adopt }: { branch: string; commit: string; adopt: boolean },
-  { workspace, runId }: StepContext,
+  { workspace, runId }: Host,
 ): Promise<string> {
   const head = (adopt && (await resolveCommit(workspace.repository, `refs/heads/${branch}`))) || commit;
   await workspace.worktree(runId, branch).moveTo(head);
@@ -23,7 +23,10 @@ export async function land(
   return result;
 }
 
-export async function retire({ item }: { item: Item }, { workspace, runId, emit }: StepContext): Promise<null> {
+export async function retire(
+  { item }: { item: Item },
+  { workspace, runId, emit }: Host & Pick<StepContext, 'emit'>,
+): Promise<null> {
   const worktree = worktreeOf(workspace, item);
   const { saved } = await worktree.remove();
   await dropBranch(workspace.repository, runId, worktree.branch);

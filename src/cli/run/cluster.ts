@@ -1,0 +1,39 @@
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Job } from '../../cluster/protocol.ts';
+import { Fault } from '../../model/fault.ts';
+import type { RunState } from '../../model/state.ts';
+import type { Preparation, PreparedRun, RunFlags } from './definition.ts';
+import { ceiling } from './preflight.ts';
+
+/** The prepared run as it is, or with `--cluster` the same run on workers. This machine then needs no agent. */
+export async function placed(
+  { repository, flags, settings, resumed }: Preparation<RunFlags>,
+  jobOf: (state: RunState) => Job,
+  prepared: PreparedRun,
+): Promise<PreparedRun> {
+  if (flags.cluster === undefined) return prepared;
+  const { onCluster } = await withTemporal(import('../../cluster/client/engine.ts'));
+  const engine = await onCluster(repository, resumed?.dispatch ?? { address: flags.cluster }, jobOf);
+  const terms = [`cluster: ${flags.cluster}; each worker uses its own account and sandbox`, ceiling(settings)];
+  const notices = [{ level: 'info', text: `  ${terms.join('\n  ')}` } as const, ...(prepared.notices ?? [])];
+  return { ...prepared, roles: [], engine, notices };
+}
+
+export function fromAfar(): Promise<typeof import('../../cluster/client/afar.ts')> {
+  return withTemporal(import('../../cluster/client/afar.ts'));
+}
+
+/** A module that needs Temporal's packages, which are optional. */
+export async function withTemporal<Module>(loading: Promise<Module>): Promise<Module> {
+  try {
+    return await loading;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    const wanted = Object.entries(manifest.peerDependencies).filter(([name]) => name.startsWith('@temporalio/'));
+    const command = `npm install ${wanted.map(([name, version]) => `${name}@${version}`).join(' ')}`;
+    throw new Fault(
+      'unavailable',
+      `A cluster needs Temporal's packages. Install them beside autobuild (with -g, if it is global): ${command}`,
+    );
+  }
+}
