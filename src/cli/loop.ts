@@ -5,24 +5,18 @@ import type { Role } from '../model/settings.ts';
 import { type RunState, runInputOf } from '../model/state.ts';
 import { oneLine } from '../model/text.ts';
 import { shortId } from '../project/ids.ts';
-import { locally } from '../runs/engine.ts';
-import type { Run } from '../runs/run.ts';
-import type { Host } from '../steps/context.ts';
-import { mayFail } from '../steps/loop/read.ts';
-import { loopSteps } from '../steps/loop/steps.ts';
 import { plain } from '../views/style.ts';
-import { runLoop } from '../workflows/loop/loop.ts';
 import { needsPlanner, planFrom } from '../workflows/loop/plan.ts';
 import type { LoopInput } from '../workflows/loop/progress.ts';
-import { commandsAt } from '../workspace/commands.ts';
-import { resolveCommit } from '../workspace/commits.ts';
+import { listFiles, resolveCommit } from '../workspace/commits.ts';
 import { digest } from '../workspace/folders.ts';
 import { openRepository } from '../workspace/repository.ts';
+import { loopEngine } from './loop/engine.ts';
 import { watchLoopFiles } from './loop/files.ts';
-import { draftOf, type LoopFlags, limitsOf, modeOf, refuseNewSignal } from './loop/request.ts';
+import { draftOf, type LoopFlags, limitsOf, modeOf, refuseNewSignal, withinCheckout } from './loop/request.ts';
 import { say } from './output.ts';
 import type { Preparation, PreparedRun } from './run/definition.ts';
-import { createHost } from './run/host.ts';
+import { resolveBase } from './run/host.ts';
 import { launch } from './run/launch.ts';
 import { atTerminal } from './run/person.ts';
 
@@ -63,19 +57,23 @@ async function prepare(mode: LoopMode, problem: string, preparation: Preparation
     announced: Object.fromEntries([...state.items].map(([id, { item }]) => [id, item])),
     workedSeconds: state.workedMs / 1000,
   });
-  const engine = locally(loopSteps, (steps, state) => runLoop(steps, inputOf(state)));
   const roles: Role[] = ['planner', 'player', 'coach', 'diagnoser'];
   return {
     items: [],
     roles: roles.filter((role) => role !== 'coach' || mode !== 'prototype'),
     watch: watchLoopFiles,
-    engine: async (run, host, controls) => engine(run, await withTestCommand(run, host, request), controls),
+    engine: loopEngine(inputOf),
   };
 }
 
 async function requestOf(mode: LoopMode, problem: string, preparation: Preparation<LoopFlags>): Promise<Request> {
   const { repository, flags, settings, resumed } = preparation;
-  const given = draftOf(flags, { root: repository.root, folder: settings.project.folder });
+  const where = { root: repository.root, folder: settings.project.folder };
+  const given = draftOf(flags, where);
+  if (given.signal?.includes(where.root)) {
+    const base = resumed?.base ?? (await resolveBase(repository, flags.base));
+    given.signal = withinCheckout(given.signal, where, await listFiles(repository, base));
+  }
   if (given.good && !(await resolveCommit(repository, given.good)))
     throw new Fault('invalid', `--good ${given.good} is no branch, tag or commit here.`);
   // A note that was left after the loop had ended is one more experiment.
@@ -90,14 +88,4 @@ function refuseUnconfirmed(request: Request, flags: LoopFlags): never {
   const open = needsPlanner(request.given) ? { signal: OPEN, scope: [OPEN], experiments: [OPEN] } : {};
   say(flags, plain(describePlan({ ...planFrom(request, open), protect: [] }, request.limits, request.agents)));
   throw new Fault('invalid', 'There is no terminal to accept this plan at. Pass --yes to start the loop.');
-}
-
-/** Where the signal is a test and the project names no other, the gates run the signal as its suite. */
-async function withTestCommand(run: Run, host: Host, { mode, given }: Request): Promise<Host> {
-  if (!mayFail(mode) || !given.signal || (await commandsAt(host.workspace, host.runBase)).test) return host;
-  const { project } = host.settings;
-  const settings = { ...host.settings, project: { ...project, commands: { ...project.commands, test: given.signal } } };
-  return createHost(host.workspace.repository, { ...host, settings }, (text) =>
-    run.emit({ type: 'notice', level: 'info', text }),
-  );
 }

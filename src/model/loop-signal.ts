@@ -12,6 +12,11 @@ export function comparesMetric(mode: LoopMode): boolean {
   return mode === 'optimize' || mode === 'ab-test';
 }
 
+/** Whether the project's test suite serves as the mode's signal. */
+export function isTestDriven(mode: LoopMode): boolean {
+  return mode === 'fix' || mode === 'feature';
+}
+
 /** Why a `--metric` cannot be used. */
 export function metricProblem(metric: string): string | undefined {
   if (metric === TIME) return undefined;

@@ -73,10 +73,13 @@ export interface LoopSteps extends Steps {
   findSignalFiles(
     input: StepInput & { base: string; plan: Omit<LoopPlan, 'protect'>; writesTests: boolean },
   ): Promise<string[]>;
-  /** Runs the signal on the base. One that is of no use stops the run, unless it is `proposed`: then it can be replaced. */
+  /**
+   * Runs the signal on the base. One that is of no use stops the run, unless it is `proposed`: then it can be replaced,
+   * by the `suite` where that would serve.
+   */
   calibrate(
     input: StepInput & { base: string; mode: LoopMode; signal: Signal; proposed?: boolean },
-  ): Promise<{ baseline: Baseline } | { problem: string }>;
+  ): Promise<{ baseline: Baseline } | { problem: string; suite?: string }>;
   /** Shows the plan, and asks the person if there is one. */
   confirmPlan(input: StepInput & { text: string }): Promise<boolean>;
   runSignal(input: SignalInput & { commit: string; earlier?: Reading }): Promise<SignalResult | { crash: Crash }>;
@@ -95,8 +98,10 @@ export interface LoopSteps extends Steps {
   reword(input: StepInput & { item: Item; base: string; commit: string }): Promise<string>;
   /** Puts the run's own branch and worktree on a commit. */
   moveRun(input: StepInput & { commit: string }): Promise<null>;
-  /** Removes a worktree. Its branch is put on `commit`, or deleted when there is none. */
-  dropWorktree(input: StepInput & { worktree: NonNullable<Item['worktree']>; commit?: string }): Promise<null>;
+  /** Removes a worktree, and its branch unless that `stays`. A branch that is no longer at `commit` is the person's. */
+  dropWorktree(
+    input: StepInput & { worktree: NonNullable<Item['worktree']>; commit?: string; stays?: boolean },
+  ): Promise<null>;
   /** Seconds since 1970. */
   clock(input: StepInput): Promise<number>;
 }

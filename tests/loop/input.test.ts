@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { draftOf, limitsOf, modeOf, refuseNewSignal } from '../../src/cli/loop/request.ts';
+import { draftOf, limitsOf, modeOf, refuseNewSignal, withinCheckout } from '../../src/cli/loop/request.ts';
 import { metricIn } from '../../src/model/loop-signal.ts';
-import { signalFiles } from '../../src/steps/loop/signal-files.ts';
+import { inputsOf, signalFiles } from '../../src/steps/loop/signal-files.ts';
 
 const WHERE = { root: '/repo', folder: 'web' };
 const invalid = (words) => expect.objectContaining({ kind: 'invalid', message: expect.stringContaining(words) });
@@ -65,6 +65,8 @@ test.each([
   ['node src/app.bench.js', ['src/**'], 'optimize', ['src/app.bench.js']],
   ['node src/app.js', ['src/**'], 'optimize', []],
   ['wc -c src/app.js', ['**'], 'optimize', []],
+  ['wc -c < main.js', [], 'optimize', []],
+  ['gzip -c main.js | node score.js', ['**'], 'optimize', ['score.js']],
   ['node main.js', ['main.js'], 'optimize', []],
   ['python bench/run.py', ['src/**', 'bench/run.py'], 'optimize', ['bench/run.py', 'bench/**']],
   ['python bench/run.py', ['bench/run.py'], 'optimize', []],
@@ -73,4 +75,20 @@ test.each([
 ])("the signal's own files: %s with the scope %j in %s", (command, scope, mode, own) => {
   const plan = { mode, scope, signal: { command, metric: '(\\d+)' } };
   expect(signalFiles(plan, { files: FILES, folder: '', manifest }, mode === 'feature')).toEqual(own);
+});
+
+test("the data and helpers that the signal's script names are its own, unless the scope picks them out", () => {
+  const files = ['tools/run.js', 'tools/measure.js', 'data/big.json', 'data/other.json', 'config.json', 'src/perf.js'];
+  const script = `import './measure'; import '../src/perf.js'; read('data/big.json'); read("config.json");`;
+  const own = (scope) => inputsOf({ scope }, { files, folder: '' }, new Map([['tools/run.js', script]]));
+  expect(own(['**'])).toEqual(['tools/measure.js', 'data/big.json']);
+  expect(own(['data'])).toEqual(['tools/measure.js']);
+});
+
+test.each([
+  ['node /repo/bench/run.py "/repo/src"', 'node ../bench/run.py "../src"'],
+  ['cd /repo && /repo/main.js', 'cd .. && ../main.js'],
+  ['/repo/untracked.sh /repo/../main.js /repository/main.js /other/repo/main.js', undefined],
+])('a full path to committed code means the copy under test: %s', (command, wanted = command) => {
+  expect(withinCheckout(command, WHERE, FILES)).toBe(wanted);
 });

@@ -38,11 +38,13 @@ test('fix keeps what makes more tests pass, until green', async () => {
   ]);
 });
 
-test('fix wants a failing test first when the suite starts green', async () => {
-  const project = loopProject({ ...SMALL_PROJECT, ...sign(-1, 2) }, [sign(-1, 0), ZERO, sign(-1, 0)]);
-  const result = await project.run(...loopArgs('fix', ['no test', 'zero'], ...SUITE));
+test('fix wants a failing test first when the suite starts green, and the suite replaces a useless proposal', async () => {
+  const survey = { signal: 'no-such-program' };
+  const project = loopProject({ ...SMALL_PROJECT, ...sign(-1, 2) }, [sign(-1, 0), ZERO, sign(-1, 0)], { survey });
+  const result = await project.run(...loopArgs('fix', ['no test', 'zero']));
 
   expect(result.code).toBe(0);
+  expect(project.asked('planner').map(({ purpose }) => purpose)).toEqual(['survey', 'rethink']);
   expect(statuses(result)).toEqual(['discard', 'keep', 'keep']);
   expect(project.subjects(result.json.branch)).toEqual(['test(src): zero', 'fix(src): zero']);
 });
@@ -90,7 +92,21 @@ test('debug bisects, lets the signal decide a hypothesis, and throws the instrum
     expect(result.stderr).toContain(line);
 });
 
-test('ab-test names the approved winner, drops the losers and leaves a branch of the same name alone', async () => {
+test('debug takes a first regression test in a project that had none, and skips commits it cannot test', async () => {
+  const files = { 'package.json': '{ "type": "module" }', ...sign(-1, 0) };
+  const project = loopProject(files, [sign(-1, 0), { ...sign(-1, 0), ...ZERO }], {}, {});
+  const commit = (files) => commitFiles(project.root, files);
+  const good = commit({ 'README.md': 'One' });
+  commit(sign(-1, 'NaN'));
+  const bad = commit(sign(-1, 2));
+  const signal = 'grep -q NaN src/sign.js && exit 125; grep -q "return 0" src/sign.js';
+  const result = await project.run(...loopArgs('debug', ['zero is wrong'], '--signal', signal, '--good', good));
+
+  expect(statuses(result)).toEqual(['confirmed', 'keep']);
+  expect(result.stderr).toMatch(new RegExp(`First bad commit: ${bad} .*1 commit before it that could not be tested`));
+});
+
+test('ab-test names the approved winner, drops the losers and leaves a branch that the person uses alone', async () => {
   const project = loopProject(
     MEASURED,
     [-5, 0, -9].map((cost) => ({ 'src/work.js': work(cost) })),
@@ -113,6 +129,14 @@ test('ab-test names the approved winner, drops the losers and leaves a branch of
   expect(project.git('rev-parse', 'ab/lru')).toBe(project.git('rev-parse', 'main'));
   expect(project.git('for-each-ref', '--contains', result.json.items[1].commit)).toContain('refs/autobuild/');
   expect(result.stderr).toMatch(/ab\/lru-2 +-5 +\+105\.0% +winner\n.*ab\/ring-buffer +0 +\+100\.0% +drop/);
+
+  project.git('switch', '--quiet', 'ab/lru-2');
+  project.rescript(({ role }, { done, data }) =>
+    role === 'player' ? done({ 'src/work.js': data.turns[0]['src/work.js'].replace('-5', '-7') }) : undefined,
+  );
+  const later = await project.run(...loopArgs('ab-test', ['late'], '--resume'));
+  expect(later.json.branch).toBe('ab/late');
+  expect(project.git('rev-parse', 'HEAD')).toBe(result.json.commit);
 });
 
 test('prototype leaves a branch for each variant that runs, with no review', async () => {

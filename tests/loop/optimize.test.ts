@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { killUntilDone, repeatedCalls } from '../support/kills.ts';
-import { missingSandbox } from '../support/programs.ts';
+import { missing, missingSandbox } from '../support/programs.ts';
+import { inTerminal } from '../support/terminal.ts';
 import { BY_COST, loopArgs, loopProject, MEASURED, statuses, work } from './project.ts';
 
 const UNUSED = 'export const unused = 1;\n';
@@ -91,4 +92,31 @@ test('pays nobody for an unconfirmed plan or a useless signal, and keeps unrevie
   const resumed = await project.run(...args, '--budget', '1', '--resume');
   expect(resumed).toMatchObject({ code: 0, json: { agentCalls: 2, items: [{ status: 'keep', metric: 80 }] } });
   expect(existsSync(`${resumed.json.worktree}-trial`)).toBe(false);
+});
+
+test('measures the total gain when the budget ends it, with a signal that is named by its full path', async () => {
+  const bench = '#!/bin/sh\ncat "$(dirname "$0")/src/cost"\n';
+  const project = loopProject({ 'bench.sh': bench, 'src/cost': '9' }, [{ 'src/cost': '6' }], {}, {});
+  const signal = ['--signal', join(project.root, 'bench.sh'), '--metric', '(\\d+)'];
+  const result = await project.run(...loopArgs('optimize', ['one', 'two'], ...signal, '--budget', '0.02'));
+
+  expect(result.json).toMatchObject({ outcome: 'budget', items: [{ status: 'keep', metric: 6 }] });
+  expect(result.stderr).toContain('Total gain, measured afresh: 9 → 6');
+});
+
+test.skipIf(missing('tmux', '-V'))('at a terminal, no player starts until the plan is accepted', async () => {
+  const project = loopProject({ 'src/cost': '9' }, [{ 'src/cost': '6' }], {}, {});
+  const args = loopArgs('optimize', ['lower it'], '--signal', 'cat src/cost', '--metric', '(\\d+)', '--target', '6');
+  const asking = args.filter((arg) => arg !== '--yes' && arg !== '--json');
+
+  const first = inTerminal(project, asking);
+  await first.sees(/1\. lower it.*Models:.*Time:.*Start this loop\?/s);
+  first.type('n');
+  await first.sees(/turned down.*exit 2/s);
+  expect(project.calls()).toEqual([]);
+
+  const second = inTerminal(project, [...asking, '--resume']);
+  await second.sees(/Start this loop\?/);
+  second.type('y');
+  await second.sees(/Kept: 1.*exit 0/s);
 });

@@ -142,7 +142,7 @@ test('a feature with a discarded slice is not done', async () => {
 test('a tie has no winner: the leaders keep their branches, and nobody is reviewed', async () => {
   const result = await simulate({ mode: 'ab-test', costs: [5, 9, 5] });
   expect(result).toMatchObject({ outcome: 'done', message: expect.stringContaining('no clear winner') });
-  expect(result.inputsOf('dropWorktree').map(({ commit }) => commit)).toEqual(['1', undefined, '3']);
+  expect(result.inputsOf('dropWorktree').map(({ stays }) => stays)).toEqual([true, false, true]);
   expect(result.inputsOf('review')).toEqual([]);
   const order = result.called.map(({ name }) => name);
   expect(order.lastIndexOf('check')).toBeLessThan(order.indexOf('runSignal'));

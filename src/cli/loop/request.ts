@@ -9,6 +9,11 @@ const MAX_PAIRS = 1000;
 const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
 const DURATION_PART = /(\d+(?:\.\d+)?)\s*(?:(ms|[smhd])(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?\s*|$)/g;
 
+interface Where {
+  root: string;
+  folder: string;
+}
+
 export interface LoopFlags extends RunFlags {
   signal?: string;
   metric?: string;
@@ -29,7 +34,7 @@ export function modeOf(word: string): LoopMode {
 }
 
 /** The parts of the plan that the flags decide. Globs are taken from where the command was started. */
-export function draftOf(flags: LoopFlags, where: { root: string; folder: string }): Draft {
+export function draftOf(flags: LoopFlags, where: Where): Draft {
   const { signal, metric, maximize, scope, experiment, good } = flags;
   for (const [name, value] of Object.entries({ signal, metric, scope, experiment })) {
     if ([value ?? []].flat().some((text) => !text.trim())) throw invalid(`--${name} is empty.`);
@@ -46,6 +51,16 @@ export function draftOf(flags: LoopFlags, where: { root: string; folder: string 
     experiments: experiment?.map((idea) => idea.trim()),
   };
   return Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== undefined));
+}
+
+/** A full path to committed code would measure the person's checkout, whatever the experiment changed. */
+export function withinCheckout(command: string, { root, folder }: Where, files: string[]): string {
+  const end = `\\s"';&|<>():`;
+  const mention = new RegExp(`(?<![\\w./-])${root.replace(/\W/g, '\\$&')}(/[^${end}]*)?(?![^${end}])`, 'g');
+  return command.replace(mention, (whole, path = '') => {
+    const isCommitted = files.some((file) => `/${file}/`.startsWith(posix.join('/', path, '/')));
+    return isCommitted && !path.includes('..') ? (posix.relative(`/${folder}`, '/') || '.') + path : whole;
+  });
 }
 
 export function limitsOf(mode: LoopMode, { target, maxIterations, maxPairs, maxTime }: LoopFlags): LoopLimits {
@@ -82,7 +97,7 @@ function secondsOf(duration: string): number {
   throw invalid(`--max-time ${duration} is not a duration. Write it like 45s, 90m or 1h30m.`);
 }
 
-function fromRoot(glob: string, { root, folder }: { root: string; folder: string }): string {
+function fromRoot(glob: string, { root, folder }: Where): string {
   if (glob.startsWith('!')) return `!${fromRoot(glob.slice(1), { root, folder })}`;
   const path = isAbsolute(glob) ? relative(root, glob) || '.' : posix.join(folder, glob);
   if (/^\.\.(?:\/|$)/.test(path)) throw invalid(`--scope ${glob} lies outside the repository.`);

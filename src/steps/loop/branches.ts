@@ -2,7 +2,7 @@ import { Fault } from '../../model/fault.ts';
 import { commitMessageOf } from '../../model/item.ts';
 import type { LoopSteps } from '../../model/loop-steps.ts';
 import { slug } from '../../project/write-feature.ts';
-import { commitTree, resolveCommit, treeOf } from '../../workspace/commits.ts';
+import { commitTree, treeOf } from '../../workspace/commits.ts';
 import type { Implementations } from '../context.ts';
 
 type Steps = Implementations<LoopSteps>;
@@ -44,14 +44,24 @@ export const moveRun: Steps['moveRun'] = async ({ commit }, { workspace, runId }
   return null;
 };
 
-export const dropWorktree: Steps['dropWorktree'] = async ({ worktree: { name, branch }, commit }, { workspace }) => {
+export const dropWorktree: Steps['dropWorktree'] = async ({ worktree: { name, branch }, commit, stays }, context) => {
+  const { workspace } = context;
   const { repository } = workspace;
   const worktree = workspace.worktree(name, branch);
   const ref = `refs/heads/${worktree.branch}`;
   await worktree.remove();
-  const tip = await resolveCommit(repository, ref);
-  if (tip === commit) return null;
-  if (tip) await workspace.keep(tip);
-  await repository.git(commit ? ['update-ref', ref, commit] : ['update-ref', '-d', ref]);
+  const [tip, checkedOut] = (await repository.git(['for-each-ref', '--format=%(objectname) %(worktreepath)', ref]))
+    .trim()
+    .split(' ');
+  // One that lost an earlier race may lead a later one.
+  if (stays && commit && !tip) await repository.git(['update-ref', ref, commit]);
+  if (stays || !tip) return null;
+  if (checkedOut || tip !== (commit ?? tip)) {
+    const text = `${worktree.branch} is not deleted, because it is checked out or has moved.`;
+    context.emit({ type: 'notice', level: 'warning', text });
+  } else {
+    await workspace.keep(tip);
+    await repository.git(['update-ref', '-d', ref]);
+  }
   return null;
 };

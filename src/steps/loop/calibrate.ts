@@ -4,7 +4,7 @@ import { couldNotStart } from '../../evidence/measurement.ts';
 import { GENEROUS_MS } from '../../evidence/time-limit.ts';
 import { Fault } from '../../model/fault.ts';
 import type { Baseline, LoopMode, Signal } from '../../model/loop.ts';
-import { comparesMetric, TIME } from '../../model/loop-signal.ts';
+import { comparesMetric, isTestDriven, TIME } from '../../model/loop-signal.ts';
 import type { LoopSteps } from '../../model/loop-steps.ts';
 import { estimate, noiseOf } from '../../workflows/loop/statistics.ts';
 import { commandsAt } from '../../workspace/commands.ts';
@@ -42,7 +42,7 @@ export const calibrate: Implementations<LoopSteps>['calibrate'] = async ({ base,
   if ('baseline' in outcome) return { baseline: { ...outcome.baseline, isSuite: test === signal.command } };
   const problem = `\`${signal.command}\` is of no use as a signal on a clean checkout of the base. ${outcome.problem}`;
   const printed = excerptOf(outcome.run) && `\n${excerptOf(outcome.run)}`;
-  if (proposed) return { problem: problem + printed };
+  if (proposed) return { problem: problem + printed, suite: isTestDriven(mode) ? test : undefined };
   throw new Fault('environment', `${problem} Commit what it needs, or change --signal or --metric.${printed}`);
 };
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { matcher } from '../../evidence/gates/paths.ts';
 import type { LoopMode } from '../../model/loop.ts';
-import { comparesMetric, metricProblem } from '../../model/loop-signal.ts';
+import { comparesMetric, isTestDriven, metricProblem } from '../../model/loop-signal.ts';
 import type { Draft, LoopSteps } from '../../model/loop-steps.ts';
 import { describeSignal } from '../../model/loop-words.ts';
 import { bullets, fenced } from '../../model/text.ts';
@@ -24,7 +24,7 @@ export const proposePlan: Implementations<LoopSteps>['proposePlan'] = async (inp
   const { mode, problem, given, commit } = input;
   const { settings } = context.workspace;
   const { test } = await commandsAt(context.workspace, commit);
-  const suite = mode === 'fix' || mode === 'feature' ? test : undefined;
+  const suite = isTestDriven(mode) ? test : undefined;
   const answer = await consult(context, input, {
     schema: planSchema(mode, given, suite),
     stable: [{ prompt: 'loop-plan' }],
@@ -96,13 +96,13 @@ function planSchema(mode: LoopMode, given: Draft, suite: string | undefined): z.
   return z.object(Object.fromEntries(Object.entries(fields).filter(([name]) => !(name in given))));
 }
 
-/** A scope that holds nothing to mend or to speed up would discard every experiment. */
+/** A scope that holds nothing would discard every experiment. New work may name a path that is still to come. */
 async function isWorkable(
   { workspace }: StepContext,
   { mode, commit }: { mode: LoopMode; commit: string },
   scope: string[],
 ): Promise<boolean> {
-  if (mode === 'feature' || mode === 'prototype') return true;
+  if ((mode === 'feature' || mode === 'prototype') && scope.some((glob) => /[/.*]/.test(glob))) return true;
   return (await listFiles(workspace.repository, commit)).some(matcher(scope.filter(Boolean)));
 }
 

@@ -72,7 +72,7 @@ function progressOf(state: LoopState, result: SignalResult): Observation {
 /** A red suite that gives only an exit code fails its gate until it is green. Until then, `--metric` shows progress. */
 async function keepByCount(loop: Loop, turn: Turn, evidence: Evidence, key: string): Promise<Observation | undefined> {
   const { state } = loop;
-  const onlyCounts = state.baseline.isSuite && !state.baseline.tests && state.plan.signal.metric;
+  const onlyCounts = state.baseline.isSuite && !state.baseline.tests && !evidence.tests && state.plan.signal.metric;
   if (!onlyCounts || failedGates(evidence).some(({ name }) => name !== 'tests')) return undefined;
   const message = 'The suite is still red and reports only a count, which improved. A test that broke may hide in it.';
   return withSignal(loop, { turn, commit: evidence.commit, key }, (result) => ({

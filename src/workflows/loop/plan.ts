@@ -55,15 +55,20 @@ async function propose(steps: LoopSteps, input: LoopInput): Promise<Proposal | E
   const { given, mode, problem, base, resumes } = input;
   if (!needsPlanner(given)) return { draft: {} };
   const request = { role: 'planner', purpose: 'survey', commit: base, mode, problem, given } as const;
-  let baseline: Baseline | undefined;
+  let proven: Proposal | undefined;
   const trySignal = async (draft: Draft, key: string): Promise<string[]> => {
     const proposesSignal = !given.signal || (draft.metric && !given.metric);
     if (!proposesSignal || !input.mayTrySignal) return [];
     const { signal } = planFrom(input, draft);
     const tried = await steps.calibrate({ key: `${key}/${input.edition}`, base, mode, signal, proposed: true });
-    if ('problem' in tried) return [tried.problem];
-    baseline = tried.baseline;
-    return [];
+    if ('baseline' in tried) {
+      proven = { draft, baseline: tried.baseline };
+      return [];
+    }
+    const { problem, suite = signal.command } = tried;
+    return given.signal || suite === signal.command
+      ? [problem]
+      : trySignal({ ...draft, signal: suite }, `${key}/suite`);
   };
   for (let round = 0; ; round++) {
     const answer = await insist(
@@ -71,7 +76,7 @@ async function propose(steps: LoopSteps, input: LoopInput): Promise<Proposal | E
       (key, retry) => steps.proposePlan({ ...request, key, retry }),
       trySignal,
     );
-    if ('value' in answer) return { draft: answer.value, baseline };
+    if ('value' in answer) return proven ?? { draft: answer.value };
     if (round < resumes) continue;
     const message = `The planner gave no usable plan in three tries. Pass --signal, --scope and --experiment to do without it. ${answer.problems.join(' ')}`;
     return { outcome: 'error', message };

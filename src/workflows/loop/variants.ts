@@ -63,9 +63,13 @@ export async function settleVariant(
   const { worktree } = turn.item;
   const key = `${turn.key}/${work.commit}/${status}-${standing ?? stays}`;
   await closeItem(loop, trial, key, stays);
-  if (worktree)
-    await loop.steps.dropWorktree({ key: `${key}/drop`, worktree, commit: stays ? work.commit : undefined });
-  await logIteration(loop, trial, key, { branch: worktree?.branch, dropped: !stays, standing });
+  if (worktree) await loop.steps.dropWorktree({ key: `${key}/drop`, worktree, commit: work.commit, stays });
+  // A later race gives a new figure, and the table must not mix races.
+  await logIteration(loop, trial, `${key}/${trial.reading?.metric}`, {
+    branch: worktree?.branch,
+    dropped: !stays,
+    standing,
+  });
 }
 
 /** Done only when a limit has left no idea out. */
