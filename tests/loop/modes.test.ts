@@ -21,14 +21,18 @@ async function runWithKill(project, args, at) {
 
 test('fix keeps what makes more tests pass, until green', async () => {
   const project = loopProject({ ...SMALL_PROJECT, ...sign(2, 2), ...NEGATIVE, ...ZERO }, [
-    sign(3, 2),
+    { ...sign(3, 2), 'test/zero.test.js': nodeTest('zero', 'sign', 'assert.equal(subject.sign(0), 2)') },
     sign(-1, 2),
     sign(-1, 0),
   ]);
-  const result = await runWithKill(project, loopArgs('fix', ['guess', 'negatives'], ...SUITE), 30);
+  const result = await runWithKill(
+    project,
+    loopArgs('fix', ['bend a test', 'negatives'], ...SUITE, '--scope', '**'),
+    30,
+  );
 
   expect(result.json.items.map(({ status, metric }) => `${status} ${metric}`)).toEqual([
-    'discard 1',
+    'discard null',
     'keep 2',
     'keep 3',
   ]);

@@ -105,7 +105,7 @@ test('measures the total gain when the budget ends it, with a signal that is nam
 });
 
 test.skipIf(missing('tmux', '-V'))('at a terminal, no player starts until the plan is accepted', async () => {
-  const project = loopProject({ 'src/cost': '9' }, [{ 'src/cost': '6' }], {}, {});
+  const project = loopProject({ 'README.md': 'Costs', 'src/cost': '9' }, [{ 'src/cost': '6' }], {}, {});
   const args = loopArgs('optimize', ['lower it'], '--signal', 'cat src/cost', '--metric', '(\\d+)', '--target', '6');
   const asking = args.filter((arg) => arg !== '--yes' && arg !== '--json');
 

@@ -1,6 +1,6 @@
 import { complaintsOf, type Decision, type Feedback } from '../../model/decision.ts';
 import { type Evidence, failedGates } from '../../model/evidence.ts';
-import { bestReading, type Iteration } from '../../model/loop.ts';
+import { bestReading, type Iteration, type LoopPlan } from '../../model/loop.ts';
 import type { Crash, SignalResult } from '../../model/loop-steps.ts';
 import { describeComparison } from '../../model/loop-words.ts';
 import type { Steps } from '../../model/steps.ts';
@@ -14,6 +14,7 @@ import { type Loop, signalInput } from './progress.ts';
 
 /** Work that fails one of these is not worth running. */
 const PATH_GATES = ['change', 'scope', 'protect'];
+const TESTS = /(?<![a-z])(?:test|spec)s?(?![a-z])/i;
 /** A smaller gain must be worth its complexity. A larger one is kept whatever it costs. */
 const MARGINAL_GAIN = 0.05;
 const WORTH = { id: 'AC-2', text: 'The gain, or the simplification, is worth whatever complexity the change adds.' };
@@ -100,13 +101,21 @@ async function observe(
 ): Promise<Observation & Pick<Trial, 'error'>> {
   const { commit, decision, evidence } = work;
   const key = `${keyOf({ item: turn.item, revision: loop.input.revisions[turn.item.id] })}/${commit}`;
-  if (!decision) return verifier.verify(turn, work.evidence, key);
+  if (!decision) return bentTest(loop.state.plan, work.evidence) ?? verifier.verify(turn, work.evidence, key);
   if (decision.kind === 'error') return { ...discarded(decision.summary), error: decision.summary };
   if (decision.kind !== 'feedback' || !evidence) return discarded(`The player was blocked: ${decision.summary}`);
   const rejected = discarded(complaintOf(decision));
   if (failedGates(evidence).some(({ name }) => PATH_GATES.includes(name))) return rejected;
   // A crash often breaks tests too, and is still a crash.
   return (await verifier.excuse?.(turn, evidence, key)) ?? withSignal(loop, { turn, commit, key }, () => rejected);
+}
+
+/** A test that was changed to suit the code is broken all the same, unless new behaviour or the tests are the work. */
+function bentTest({ mode, scope }: LoopPlan, { gates }: Evidence): Observation | undefined {
+  const mendsTests = scope.length > 0 && scope.every((glob) => TESTS.test(glob));
+  if (mode === 'feature' || mode === 'prototype' || mendsTests) return undefined;
+  const gate = gates.find(({ name, status }) => name === 'old-tests' && status === 'question');
+  return gate && discarded(oneLine(complaintsOf({ gates: [gate] }).join(' '), 600));
 }
 
 async function mendCrash(loop: Loop, trial: Trial, verifier: Verifier): Promise<Trial> {
