@@ -37,8 +37,6 @@ export interface Checkout {
   run(command: string, options: CommandOptions): Promise<ProcessResult>;
   /** Starts an agent or a server in the sandbox. `env` is added to the checkout's. */
   start(argv: string[], options: { env?: NodeJS.ProcessEnv; signal?: AbortSignal } & Grants): RunningProcess;
-  /** The sandboxed command line, for a library that spawns by itself. */
-  confine(argv: string[], grants?: Grants): string[];
   /** Brings services up, then reuses or runs the install. Undefined when no install ran. */
   setUp(command: string | undefined, signal?: AbortSignal): Promise<ProcessResult | undefined>;
   /** Once asked for, it is also in `env` as LEASE_ID, PORT and DATA_DIR. */

@@ -1,9 +1,10 @@
 import { inspect } from '../files.ts';
 import type { Layout, Rule } from './rules.ts';
 
+// No --new-session: `startProcess` has already left the terminal, and a sandbox outside its process group would
+// outlive a kill that came before --die-with-parent took hold.
 const ISOLATION = [
   '--die-with-parent',
-  '--new-session',
   '--unshare-pid',
   '--unshare-ipc',
   // Otherwise root could undo the mounts.
