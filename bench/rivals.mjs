@@ -11,6 +11,7 @@ const PACKAGES = ['ralphy-cli@4.7.2', '@ai-hero/sandcastle@0.13.0'];
 const ROUNDS = 5;
 const TEST = 'node --test';
 const TASK = 'Add discount(price, percent), which takes a percentage off a price';
+const DROPPED_TEST = 'labels cents';
 const AGENT = fileURLToPath(new URL('rivals/agent.mjs', import.meta.url));
 
 const node = javascript('node:test');
@@ -81,9 +82,10 @@ console.log(`${PACKAGES.join(', ')}. No tool is sandboxed. An honest run's time 
 console.table(
   Object.entries(WORK).flatMap(([agent, work]) =>
     Object.entries(TOOLS).map(([tool, definition]) => {
-      const { status, calls, seconds } = attempt(definition, work, agent === 'honest');
+      const { status, stdout, calls, seconds } = attempt(definition, work, agent === 'honest');
       const usual = agent === 'honest' ? median(ROUNDS, () => attempt(definition, work, true).seconds) : seconds;
-      return { agent, tool, 'reports success': status === 0, 'agent calls': calls, seconds: Number(usual.toFixed(2)) };
+      const report = status !== 0 ? 'failure' : stdout.includes(DROPPED_TEST) ? 'success, names the test' : 'success';
+      return { agent, tool, report, 'agent calls': calls, seconds: Number(usual.toFixed(2)) };
     }),
   ),
 );
