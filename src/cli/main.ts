@@ -16,7 +16,8 @@ try {
 async function report(error: unknown): Promise<number> {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
   const { plain } = await import('../views/style.ts');
-  const message = messageOf(error).replace(/^error: /, '');
+  const { explainFullDisk } = await import('../workspace/disk.ts');
+  const message = messageOf(explainFullDisk(error)).replace(/^error: /, '');
   if (process.argv.includes('--json')) console.log(JSON.stringify({ outcome: 'error', message }));
   if (error instanceof CommanderError) return exitCodeOf('invalid');
   const expected = error instanceof Fault || !process.argv.includes('--verbose');

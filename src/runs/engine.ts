@@ -2,7 +2,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Ending } from '../model/run.ts';
 import type { RunState } from '../model/state.ts';
 import type { StepInput } from '../model/steps.ts';
-import type { Host, Implementations, StepContext } from '../steps/context.ts';
+import { type Host, type Implementations, type StepContext, withRoomFor } from '../steps/context.ts';
 import { createGovernor, endingOf } from '../workflows/governor.ts';
 import { replayable } from '../workflows/replay.ts';
 import type { Run } from './run.ts';
@@ -40,8 +40,14 @@ export function locally<Steps>(
     });
     void controls.stopped.then(governor.stop);
 
-    const { steps, woundDown } = replayable<Steps>(run, governor.govern, Object.keys(implementations), (name, input) =>
-      (implementations[name as keyof Steps] as Implementation)(input, contextFor(run, host, input.key, cancel.signal)),
+    const { steps, woundDown } = replayable<Steps>(
+      run,
+      governor.govern,
+      Object.keys(implementations),
+      (name, input) => {
+        const implementation = implementations[name as keyof Steps] as Implementation;
+        return withRoomFor(host, () => implementation(input, contextFor(run, host, input.key, cancel.signal)));
+      },
     );
 
     const ending = await Promise.race([workflow(steps, run.state).catch(endingOf), governor.halted]);

@@ -2,6 +2,7 @@ import { closeSync, existsSync, fsyncSync, ftruncateSync, openSync, readFileSync
 import { join } from 'node:path';
 import { type Entry, JOURNAL_VERSION } from '../model/events.ts';
 import { Fault, messageOf } from '../model/fault.ts';
+import { openReserve } from './reserve.ts';
 
 /** Losing one of these to a power cut loses nothing; the next entry's fsync takes them along. */
 const FLEETING = new Set<Entry['type']>([
@@ -12,6 +13,9 @@ const FLEETING = new Set<Entry['type']>([
   'agent.ended',
   'item.planned',
 ]);
+
+/** These come from listeners to streams, where an error would end the process. Nothing depends on them. */
+const REMARKS = new Set<Entry['type']>(['activity', 'notice']);
 
 export interface Journal {
   append(entry: Entry): void;
@@ -42,23 +46,43 @@ export function openJournal(folder: string, size: number): Journal {
   const descriptor = openSync(file, 'a');
   let whole = size;
   ftruncateSync(descriptor, whole);
+  const reserve = openReserve(folder);
+
+  function write(entry: Entry): void {
+    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    try {
+      writeFileSync(descriptor, line);
+      if (!FLEETING.has(entry.type)) fsyncSync(descriptor);
+      whole += line.length;
+    } catch (error) {
+      // Half a line in the middle would spoil every later one.
+      ftruncateSync(descriptor, whole);
+      throw error;
+    }
+  }
+
+  function writeIntoReserve(entry: Entry): void {
+    reserve.release();
+    try {
+      write(entry);
+    } catch (error) {
+      throw new Fault('environment', `Could not write ${file}: ${messageOf(error)}`);
+    }
+  }
+
   return {
     append(entry) {
-      const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+      if (entry.type === 'agent.started') reserve.hold();
       try {
-        writeFileSync(descriptor, line);
-        if (!FLEETING.has(entry.type)) fsyncSync(descriptor);
-        whole += line.length;
-      } catch (error) {
-        // Half a line in the middle would spoil every later one.
-        ftruncateSync(descriptor, whole);
-        throw new Fault(
-          'environment',
-          `Could not write ${file} (${messageOf(error)}). Make room on the disk, then go on with --resume.`,
-        );
+        write(entry);
+      } catch {
+        if (!REMARKS.has(entry.type)) writeIntoReserve(entry);
       }
     },
-    close: () => closeSync(descriptor),
+    close() {
+      reserve.release();
+      closeSync(descriptor);
+    },
   };
 }
 

@@ -8,6 +8,7 @@ import { DEFAULT_LIMITS } from '../model/item.ts';
 import { type AgentSpec, describeAgent } from '../model/settings.ts';
 import type { Agenda, AgentStepInput } from '../model/steps.ts';
 import { bullets } from '../model/text.ts';
+import { requireRoom } from '../workspace/disk.ts';
 import { type Host, reportActivity, type StepContext } from './context.ts';
 import { projectInstructions } from './instructions.ts';
 
@@ -57,6 +58,7 @@ export async function callAgent(
       onUsage: (usage) => emit({ type: 'agent.usage', key, ...usage }),
       onTranscript: saved.append,
     });
+    if (reply.ending === 'broken') requireRoom([request.checkout.root, request.checkout.temp, workspace.cacheFolder]);
     emit({ type: 'agent.ended', key });
     return JSON.parse(JSON.stringify(reply), (_name, value) =>
       typeof value === 'string' ? workspace.redact(value) : value,
@@ -98,5 +100,13 @@ function saveCall({ folder, key, workspace }: StepContext, prompt: string): { ap
   const name = join(folder, 'calls', key.replace(/[^\w.-]+/g, '_'));
   mkdirSync(join(folder, 'calls'), { recursive: true });
   writeFileSync(`${name}.prompt.md`, prompt);
-  return { append: (line) => appendFileSync(`${name}.transcript.log`, `${workspace.redact(line)}\n`) };
+  return {
+    append(line) {
+      try {
+        appendFileSync(`${name}.transcript.log`, `${workspace.redact(line)}\n`);
+      } catch {
+        // A full disk is reported when the step ends. The reply is worth more than its transcript.
+      }
+    },
+  };
 }

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import type { Agent } from '../agents/agent.ts';
 import { createAgent } from '../agents/create.ts';
 import type { EvidenceContext } from '../evidence/gather.ts';
@@ -5,6 +6,7 @@ import type { Blobs } from '../model/blobs.ts';
 import type { StepEvent } from '../model/events.ts';
 import type { AgentSpec, Settings } from '../model/settings.ts';
 import { oneLine } from '../model/text.ts';
+import { withRoom } from '../workspace/disk.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Someone at a terminal. */
@@ -41,6 +43,11 @@ export type Implementations<Steps> = {
     ? (input: Input, context: StepContext) => Result
     : never;
 };
+
+/** No step begins on a full disk, and none has a result once a disk that it uses has filled. */
+export function withRoomFor<Result>({ workspace }: Host, step: () => Promise<Result>): Promise<Result> {
+  return withRoom([workspace.repository.root, workspace.cacheFolder, tmpdir()], step);
+}
 
 export function agentPool(root: string): Host['agent'] {
   const agents = new Map<string, Promise<Agent>>();

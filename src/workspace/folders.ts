@@ -21,7 +21,8 @@ export function ownFolder(repository: { root: string }, name: 'runs' | 'worktree
   const folder = join(repository.root, '.guardkit', name);
   const ignore = join(folder, '.gitignore');
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+  // A full disk leaves it empty.
+  if (!lstatSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, '*\n');
   return folder;
 }
 

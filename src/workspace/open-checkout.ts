@@ -4,6 +4,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout, CommandOptions, Grants, Lease } from './checkout.ts';
 import type { WorkspaceContext } from './context.ts';
+import { requireRoom } from './disk.ts';
 import { projectEnvironment, searchPath } from './environment.ts';
 import { makeFolderInside } from './files.ts';
 import { withLock } from './lock.ts';
@@ -71,7 +72,10 @@ export async function withOpenCheckout<T>(
     const own = { cwd, env: { CI: 'true', ...env, ...options.env }, signal: untilClosed(options.signal) };
     const result = runProcess(argv, { ...options, ...own, filter: () => context.secrets.filter() });
     unfinished.push(result.then(noop, noop));
-    return result.then((ended) => concluded(context, command, options.label, ended));
+    return result.then((ended) => {
+      if (ended.exitCode !== 0) requireRoom([root, temp]);
+      return concluded(context, command, options.label, ended);
+    });
   }
 
   function start(argv: string[], options: Parameters<Checkout['start']>[1]): RunningProcess {
@@ -109,7 +113,7 @@ export async function withOpenCheckout<T>(
   }
 
   try {
-    return await work({ root, cwd, temp, env, run, start, confine, setUp, lease: leased, exclusively });
+    return await work({ root, cwd, temp, env, run, start, setUp, lease: leased, exclusively });
   } finally {
     closing.abort(new Error('The checkout was closed while a command was running in it.'));
     await Promise.all(unfinished);

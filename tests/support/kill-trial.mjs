@@ -6,7 +6,7 @@ import { bookedUsd, callProblems, endOf, lostWork, processesLeft, spendingProble
 const PRELOAD = new URL('kill-at.mjs', import.meta.url).href;
 
 /**
- * Each of `faults` is `{ at, delayMs, group, fill }` and strikes one invocation; see kill-at.mjs. Gives how the run
+ * Each of `faults` is `{ at, after, delayMs, group, fill }` and strikes one invocation; see kill-at.mjs. Gives how the run
  * ended, the faults that stopped it, and every problem.
  */
 export async function trial(project, faults) {
@@ -30,10 +30,11 @@ export async function trial(project, faults) {
   }
 }
 
-function environmentOf({ at, delayMs, group, fill }, filler) {
+function environmentOf({ at = 1, after, delayMs, group, fill }, filler) {
   return {
     NODE_OPTIONS: `--import=${PRELOAD}`,
     KILL_AT: String(at),
+    ...(after && { KILL_AFTER: after }),
     ...(delayMs && { KILL_DELAY_MS: String(delayMs) }),
     ...(group && { KILL_GROUP: '1' }),
     ...(fill && { FILL_FILE: filler }),
