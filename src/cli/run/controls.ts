@@ -1,38 +1,29 @@
-import { constants } from 'node:os';
 import type { Ending } from '../../model/run.ts';
 import type { Controls } from '../../runs/engine.ts';
 import { drainInbox, STOPPED } from '../../runs/inbox.ts';
 import type { Run } from '../../runs/run.ts';
 import { endingOf } from '../../workflows/governor.ts';
+import type { Signals } from './signals.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const INBOX_POLL_MS = 200;
 
 export interface RunControls extends Controls {
   /** Aborted once the run is to stop. */
   signal: AbortSignal;
   interrupt(): void;
-  /** The exit code of an interrupted run. */
-  exitCode(): number;
+  /** The notes that came after the last agent call began. */
+  unread(): string[];
   close(): void;
 }
 
-/** Ctrl-C, `stop` and `steer`. A second Ctrl-C does not wait for steps to wind down. */
-export function controlRun(run: Run): RunControls {
+/** Ctrl-C, `stop` and `steer`. */
+export function controlRun(run: Run, signals: Signals): RunControls {
   const [abort, left] = [new AbortController(), new AbortController()];
   const stopped = new Promise<Ending>((resolve) =>
     abort.signal.addEventListener('abort', () => resolve(abort.signal.reason)),
   );
-  let received: NodeJS.Signals | undefined;
-  const exitCode = (): number => 128 + constants.signals[received ?? 'SIGINT'];
-
-  function onSignal(signal: NodeJS.Signals): void {
-    if (received === 'SIGINT' && signal === 'SIGINT' && Date.now() - receivedAt > 300) process.exit(exitCode());
-    received ??= signal;
-    receivedAt ||= Date.now();
-    left.abort();
-    abort.abort({ outcome: 'interrupted', message: 'It was interrupted.' } satisfies Ending);
-  }
+  const notes = (): string[] => run.state.steering.map(({ note }) => note);
+  let read = notes().length;
 
   function readInbox(): void {
     try {
@@ -42,23 +33,27 @@ export function controlRun(run: Run): RunControls {
     }
   }
 
-  // A wrapper such as npm passes on the Ctrl-C that the terminal has already sent, which is not a second one.
-  let receivedAt = 0;
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  run.subscribe((event) => {
+    if (event.type === 'step.started' && event.role) read = notes().length;
+  });
+  signals.defer(() => {
+    left.abort();
+    abort.abort({ outcome: 'interrupted', message: 'It was interrupted.' } satisfies Ending);
+  });
   const poll = setInterval(readInbox, INBOX_POLL_MS);
   return {
     stopped,
     signal: abort.signal,
     left: left.signal,
-    exitCode,
-    interrupt: () => onSignal('SIGINT'),
+    interrupt: signals.interrupt,
     steering() {
       readInbox();
-      return run.state.steering.map(({ note }) => note);
+      return [...new Set(notes())];
     },
-    close() {
-      clearInterval(poll);
-      for (const signal of SIGNALS) process.off(signal, onSignal);
+    unread() {
+      readInbox();
+      return notes().slice(read);
     },
+    close: () => clearInterval(poll),
   };
 }

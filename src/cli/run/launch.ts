@@ -4,7 +4,7 @@ import { succeeded } from '../../model/decision.ts';
 import { JOURNAL_VERSION } from '../../model/events.ts';
 import type { Ending, RunHeader } from '../../model/run.ts';
 import { openBlobs } from '../../runs/blobs.ts';
-import { drainInbox } from '../../runs/inbox.ts';
+import { drainInbox, hasConcluded, post } from '../../runs/inbox.ts';
 import { reviseItems, withTurnsTaken } from '../../runs/revise.ts';
 import { claimRun, type Run, startRun } from '../../runs/run.ts';
 import { agentStateRoot } from '../../steps/call-agent.ts';
@@ -13,7 +13,7 @@ import { impasseReport } from '../../views/impasse.ts';
 import { resultOf } from '../../views/result.ts';
 import { plain } from '../../views/style.ts';
 import { summaryOf } from '../../views/summary.ts';
-import { goesOnUnattended } from '../../views/words.ts';
+import { goesOnUnattended, resumeCommand } from '../../views/words.ts';
 import { currentBranch } from '../../workspace/commits.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { exitCodeOf } from '../exit-code.ts';
@@ -26,6 +26,7 @@ import { createHost, resolveBase, settingsFor } from './host.ts';
 import { notify } from './notify.ts';
 import { atTerminal, terminalPerson } from './person.ts';
 import { leftOutOfBase, preflight } from './preflight.ts';
+import { watchSignals } from './signals.ts';
 import { watchTaskFiles } from './task-files.ts';
 
 interface OpenRun {
@@ -42,6 +43,7 @@ export async function launch<Flags extends RunFlags>(
   flags: Flags,
 ): Promise<number> {
   const { folder, release } = claimRun(repository, definition.id);
+  const signals = watchSignals(definition.id, flags);
   try {
     const earlier = await earlierRun(folder, definition.kind, flags);
     if (earlier === 'cancel') {
@@ -49,13 +51,20 @@ export async function launch<Flags extends RunFlags>(
       return 0;
     }
     const opened = await open(repository, folder, definition, flags, earlier === 'fresh' ? undefined : earlier);
-    const controls = controlRun(opened.run);
+    const controls = controlRun(opened.run, signals);
+    const callsBefore = opened.run.state.ledger.run.calls;
     const ending = await drive(opened, controls, flags).finally(controls.close);
-    if (ending.outcome === 'running') leave(opened.run, flags);
-    else await conclude(opened, ending, flags);
-    if (ending.outcome === 'interrupted' || ending.outcome === 'running') return controls.exitCode();
-    return succeeded(ending.outcome) ? 0 : exitCodeOf(ending.fault ?? 'environment');
+    if (ending.outcome === 'running') {
+      leave(opened.run, flags);
+      return signals.exitCode();
+    }
+    await conclude(opened, ending, controls.unread(), flags);
+    signals.close();
+    await notify(opened.run, repository.root);
+    if (ending.outcome === 'interrupted') return signals.exitCode();
+    return exitCodeOfRun(ending, opened.run.state.ledger.run.calls > callsBefore);
   } finally {
+    signals.close();
     release();
   }
 }
@@ -92,7 +101,8 @@ async function open<Flags extends RunFlags>(
   if (!run) {
     const replaced = replacedRun(folder);
     if (replaced) await removeWorktrees(host.workspace, replaced);
-    const { path: worktree, branch } = host.workspace.worktree(id);
+    const { path: worktree, branch, checkFree } = host.workspace.worktree(id);
+    await checkFree(base);
     const header: RunHeader = { id, kind, title, command, base, branch, worktree, target };
     run = startRun(folder, { type: 'run.started', version: JOURNAL_VERSION, header, ...invocation });
   }
@@ -134,8 +144,14 @@ function leave(run: Run, flags: RunFlags): void {
   printResult(flags, `\n${plain(goesOnUnattended(run.state))}`, resultOf(run.state));
 }
 
-async function conclude({ run, host, prepared }: OpenRun, ending: Ending, flags: RunFlags): Promise<void> {
+async function conclude(
+  { run, host, prepared }: OpenRun,
+  ending: Ending,
+  unread: string[],
+  flags: RunFlags,
+): Promise<void> {
   run.emit({ type: 'run.ended', ...ending });
+  const late = holdOver(run, unread);
   rmSync(agentStateRoot(host), { recursive: true, force: true });
   const report = join(run.folder, 'report.md');
   const unapproved = !succeeded(ending.outcome) && ending.outcome !== 'interrupted';
@@ -145,6 +161,18 @@ async function conclude({ run, host, prepared }: OpenRun, ending: Ending, flags:
   run.close();
   const files = unapproved ? `\n\nThe report, prompts and logs are in ${plain(run.folder)}` : '';
   const { text, json } = prepared.present?.(run) ?? { text: summaryOf(run.state) + files, json: resultOf(run.state) };
-  printResult(flags, `\n${text}`, json);
-  await notify(run, host.workspace.repository.root);
+  printResult(flags, `\n${text}${late}`, json);
+}
+
+/** A note that no agent saw before the run came to its own end counts as one left afterwards. Returns what to say. */
+function holdOver({ folder, state }: Run, unread: string[]): string {
+  if (unread.length === 0 || !hasConcluded(state)) return '';
+  for (const note of unread) post(folder, { type: 'steer', note });
+  return plain(`\n\nYour note came after the last agent call. To take it up as new work:\n  ${resumeCommand(state)}`);
+}
+
+/** The code for invalid input promises that no agent was called. */
+function exitCodeOfRun({ outcome, fault = 'environment' }: Ending, calledAgent: boolean): number {
+  if (succeeded(outcome)) return 0;
+  return exitCodeOf(fault === 'invalid' && calledAgent ? 'environment' : fault);
 }
