@@ -1,13 +1,13 @@
 import { readRun } from '../runs/read.ts';
 import { claimRun } from '../runs/run.ts';
 import { plain } from '../views/style.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { removeWorktrees } from './run/earlier-run.ts';
 
 export async function run(id: string, flags: CommonFlags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const state = readRun(repository.root, id);
   const { release } = claimRun(repository, id);
   const workspace = openWorkspace(repository, state.settings.project, { runId: id });

@@ -8,8 +8,9 @@ import { resolveSettings, type SettingsFlags } from '../project/settings.ts';
 import { agentPool } from '../steps/context.ts';
 import { gateLines } from '../views/gates.ts';
 import { commandsAt } from '../workspace/commands.ts';
+import { packageFolder } from '../workspace/package-folder.ts';
 import { runProcess } from '../workspace/process.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { probeSandbox } from '../workspace/sandbox.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { type CommonFlags, printResult } from './output.ts';
@@ -19,8 +20,9 @@ import { resolveBase } from './run/host.ts';
 const OLDEST_GIT = [2, 38];
 
 export async function run(flags: CommonFlags & SettingsFlags): Promise<number> {
-  const repository = await openRepository(process.cwd()).catch(() => undefined);
-  const { root, folder } = repository ?? { root: process.cwd(), folder: '' };
+  const repository = await openUsersRepository(process.cwd()).catch(() => undefined);
+  const root = repository?.root ?? process.cwd();
+  const folder = repository ? packageFolder(repository) : '';
   const settings = resolveSettings(loadConfig(root), flags, { root, folder });
   const outside: Gate = {
     name: 'repository',
@@ -87,7 +89,7 @@ function agentChecks(root: string, { agents }: Settings): Promise<Gate[]> {
 async function commandChecks(repository: Repository, settings: Settings): Promise<Gate[]> {
   const workspace = openWorkspace(repository, settings.project, { runId: 'doctor' });
   const commands = await commandsAt(workspace, await resolveBase(repository, undefined));
-  const cwd = join(repository.root, repository.folder);
+  const cwd = join(repository.root, settings.project.folder);
   const check = ([name, command]: [string, string]): Promise<Gate> =>
     examine(name, async () => {
       const program = command.split(/\s+/).find((word) => !word.includes('=')) ?? '';

@@ -9,13 +9,13 @@ import { createFile } from '../project/text-file.ts';
 import { MARKS, plain } from '../views/style.ts';
 import { commandsAt } from '../workspace/commands.ts';
 import { resolveCommit } from '../workspace/commits.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { scratchPath } from '../workspace/scratch.ts';
 import { snapshotUserCheckout } from '../workspace/snapshot.ts';
 import { type CommonFlags, printResult } from './output.ts';
 
 export async function run(template: string | undefined, flags: CommonFlags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const { root } = repository;
   if (template !== undefined) findTemplate(root, template);
   const manifest = readManifest(root);

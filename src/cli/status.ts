@@ -10,12 +10,12 @@ import { dollars, paint, plain, section } from '../views/style.ts';
 import { summaryOf } from '../views/summary.ts';
 import { markOf, resumeCommand } from '../views/words.ts';
 import { resolveCommit } from '../workspace/commits.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { fromAfar } from './run/cluster.ts';
 
 export async function run(id: string | undefined, flags: CommonFlags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   if (id === undefined) {
     const runs = listOverviews(repository.root, resultOf);
     const lines = runs.map((entry) => ('view' in entry ? row(entry.view, flags) : paint('yellow', entry.problem)));

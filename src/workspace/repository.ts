@@ -79,6 +79,14 @@ export function withoutGitContext(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_') || DELIBERATE.test(name)));
 }
 
+/** Started inside a run's worktree, a command means the checkout that the run belongs to. */
+export async function openUsersRepository(cwd: string): Promise<Repository> {
+  const found = await openRepository(cwd);
+  const outer = /^(.+)\/\.guardkit\/worktrees\/[^/]+$/.exec(found.root)?.[1];
+  if (!outer || found.gitDir === found.checkoutGitDir) return found;
+  return { ...(await openRepository(outer)), folder: found.folder };
+}
+
 export async function openRepository(cwd: string): Promise<Repository> {
   const query = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--git-dir'];
   const answer = await callGit([...query, '--show-prefix'], [], cwd, {}).catch((error: unknown) => {

@@ -52,3 +52,12 @@ test('a note that comes during the last agent call is not lost', async () => {
   expect((await project.task('--resume')).json).toMatchObject({ outcome: 'approved', turns: 2 });
   expect(project.calls().at(-1).criteria.at(-1).text).toBe('It handles negatives');
 });
+
+test("started in src/, a task runs the project's own tests; started in its worktree, status finds the run", async () => {
+  const project = taskProject();
+  const from = (cwd, ...args) => project.start([...args, '--json'], { cwd }).ended;
+  const { json } = await from(join(project.root, 'src'), 'task', 'TASK-001', '--no-pre-loop', '--no-sandbox');
+  expect(json.outcome).toBe('approved');
+  expect(project.changed()).toEqual(['src/double.js', 'test/double.test.js']);
+  expect((await from(join(project.worktree, 'src'), 'status', 'TASK-001')).json).toEqual(json);
+});

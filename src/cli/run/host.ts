@@ -7,6 +7,7 @@ import { loadConfig } from '../../project/config.ts';
 import { resolveSettings, type SettingsFlags } from '../../project/settings.ts';
 import { agentPool, type Host } from '../../steps/context.ts';
 import { resolveCommit } from '../../workspace/commits.ts';
+import { packageFolder } from '../../workspace/package-folder.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 
@@ -17,9 +18,11 @@ export function settingsFor(
   flags: SettingsFlags,
   resumed?: RunState,
 ): Settings {
+  // A build makes its project where it is started, and a loop's signal is typed there.
+  const start = kind === 'build' || kind === 'loop' ? folder : packageFolder({ root, folder });
   const settings = resolveSettings(loadConfig(root), flags, {
     root,
-    folder: resumed?.settings.project.folder ?? folder,
+    folder: resumed?.settings.project.folder ?? start,
   });
   const { budget, project } = settings;
   // A build begins with nothing, and its project takes shape sprint by sprint, so its commands are not fixed.
