@@ -1,6 +1,7 @@
 import { realpathSync, type Stats, statSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Fault } from '../model/fault.ts';
+import { findExecutable, isExecutable } from '../workspace/executable.ts';
 
 const SCRIPT = /^[^-\s]\S*\.(?:[cm]?[jt]s|py|rb|sh)$/;
 
@@ -15,8 +16,8 @@ export interface Program {
  * relative path would name the player's copy.
  */
 export function locateProgram([name = '', ...args]: string[], root: string): Program {
-  const program = findExecutable(name, root);
-  if (!program) throw notFound(`The agent program "${name}" was not found or is not executable`);
+  const program = findExecutable(name) ?? resolve(root, name);
+  if (!isExecutable(program)) throw notFound(`The agent program "${name}" was not found or is not executable`);
   const [script = ''] = args;
   if (SCRIPT.test(script) && !stat(resolve(root, script)))
     throw notFound(`The agent's script ${resolve(root, script)} does not exist`);
@@ -28,16 +29,6 @@ export function locateProgram([name = '', ...args]: string[], root: string): Pro
     argv: [program, ...located.map(({ argument }) => argument)],
     readable: [...new Set(folders.flatMap(withLibraries))],
   };
-}
-
-function findExecutable(name: string, root: string): string | undefined {
-  const searched = name.includes('/') ? [] : (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  return [...searched, root]
-    .map((folder) => resolve(folder, name))
-    .find((path) => {
-      const entry = stat(path);
-      return entry?.isFile() && entry.mode & 0o111;
-    });
 }
 
 function locateArgument(argument: string, root: string): { argument: string; path?: string } {

@@ -1,9 +1,10 @@
-import { accessSync, constants, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Fault } from '../../model/fault.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
+import { findExecutable, isExecutable } from '../../workspace/executable.ts';
 import { packageFile } from '../../workspace/folders.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
@@ -31,8 +32,10 @@ const ARGUMENTS = [
 
 /** The user's Chrome or Chromium: the `browser` setting, else `PATH`, else the platform's usual places. */
 export function browserAt(setting: string | undefined, root: string): string | undefined {
-  if (!setting) return [...NAMES.flatMap(onPath), ...PLACES].find(isProgram);
-  return (setting.includes('/') ? [resolve(root, setting)] : onPath(setting)).find(isProgram);
+  const named = setting ? [setting] : [...NAMES, ...PLACES];
+  return named
+    .flatMap((name) => (name.includes('/') ? resolve(root, name) : (findExecutable(name) ?? [])))
+    .find(isExecutable);
 }
 
 /** The same, but a setting that names nothing is a fault. */
@@ -67,18 +70,4 @@ export function browserServer(checkout: Checkout, browser: string): string[] {
   };
   writeFileSync(file, JSON.stringify(config));
   return [process.execPath, join(installed('playwright'), 'cli.js'), 'mcp', '--config', file, '--no-sandbox'];
-}
-
-export function onPath(name: string): string[] {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
-  return folders.map((folder) => join(folder, name)).filter(isProgram);
-}
-
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { onPath } from '../../evidence/app/browser.ts';
 import type { BuildPlan } from '../../model/build.ts';
 import type { AmendInput, Amendment, SpecInput } from '../../model/build-steps.ts';
 import { termsOf } from '../../model/build-text.ts';
@@ -10,6 +9,7 @@ import { parseSpec, SPEC_COMMANDS } from '../../project/spec.ts';
 import { type Draft, draftSchema, writeSpec } from '../../project/spec-draft.ts';
 import { commandsAt } from '../../workspace/commands.ts';
 import { listFiles } from '../../workspace/commits.ts';
+import { findExecutable } from '../../workspace/executable.ts';
 import { consult } from '../consult.ts';
 import type { StepContext } from '../context.ts';
 import { itemSections } from '../sections.ts';
@@ -42,7 +42,7 @@ export async function spec(input: SpecInput, context: StepContext): Promise<Answ
       input.mode && { text: `They chose the mode: ${input.mode}.` },
       { heading: 'Files that are there now', text: bullets([...files.slice(0, MAX_LISTED_FILES), ...more]) },
       { heading: 'Its commands now', text: bullets(Object.entries(commands).map((entry) => entry.join(': '))) },
-      { heading: 'Installed on this machine', text: STACKS.filter((name) => onPath(name).length > 0).join(', ') },
+      { heading: 'Installed on this machine', text: STACKS.filter((name) => findExecutable(name)).join(', ') },
     ],
   });
   if (!('value' in answer)) return answer;
@@ -60,8 +60,10 @@ export async function spec(input: SpecInput, context: StepContext): Promise<Answ
 function usableCommands({ commands }: Draft, { settings, emit }: StepContext): Draft['commands'] {
   const entries = SPEC_COMMANDS.map((name) => {
     const command = settings.project.commands[name] === undefined ? (commands?.[name] ?? '').trim() : '';
+    // That is the name of a script, which detection finds. `test` is also a program, and always fails.
+    if (SPEC_COMMANDS.some((script) => script === command)) return [name, ''];
     const [program = ''] = command.split(/\s/, 1);
-    if (!command || SHELL_WORD.test(program) || onPath(program).length > 0) return [name, command];
+    if (!command || SHELL_WORD.test(program) || findExecutable(program)) return [name, command];
     const text = `The planner's ${name} command is left out, because ${oneLine(program, 60)} is not installed.`;
     emit({ type: 'notice', level: 'warning', text });
     return [name, ''];
