@@ -4,7 +4,7 @@ import { resolveSettings } from '../project/settings.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { hasCommits, repositoryAt, startRepository } from './build/new-repository.ts';
 import { type BuildFlags, prepare } from './build/prepare.ts';
-import { subjectOf } from './build/subject.ts';
+import { isOnlyPlanned, subjectOf } from './build/subject.ts';
 import { say } from './output.ts';
 import { launch } from './run/launch.ts';
 
@@ -13,7 +13,12 @@ export async function run(brief: string | undefined, flags: BuildFlags): Promise
   const root = found?.root ?? process.cwd();
   const { id, title, source } = subjectOf(root, brief, flags);
   const repository = found && (await hasCommits(found)) ? found : await firstCommit(root, flags);
-  return launch(repository, { id, kind: 'build', title, command: ['build', id], prepare }, { ...flags, ...source });
+  const resume = flags.resume || (!flags.fresh && isOnlyPlanned(root, id));
+  return launch(
+    repository,
+    { id, kind: 'build', title, command: ['build', id], prepare },
+    { ...flags, ...source, resume },
+  );
 }
 
 /** All that can be wrong with the input is found first, so that a refusal leaves the folder as it was. */

@@ -20,6 +20,11 @@ function trailFolder({ id }: RunState): string {
   return `.guardkit/runs/${id}`;
 }
 
+/** The one that a resume reads. */
+function specFile(state: RunState): string {
+  return String(state.flags.spec ?? `${trailFolder(state)}/spec.md`);
+}
+
 export function plannedItems({ items }: RunState): ItemState[] {
   return [...items.values()].filter(({ reason }) => reason !== DROPPED);
 }
@@ -39,7 +44,7 @@ function logLine(event: Entry, state: RunState): LogLine | undefined {
     case 'build.planned': {
       const { name, type, mode, sprints } = event.plan;
       const account = `${name}: ${type}, ${count(sprints.length, 'sprint')}, mode ${mode}`;
-      return { level: 'info', text: plain(`${account}. The spec is ${trailFolder(state)}/spec.md`) };
+      return { level: 'info', text: plain(`${account}. The spec is ${specFile(state)}`) };
     }
     case 'sprint.contracted': {
       const { review, contract, splitOff } = event;
@@ -76,7 +81,7 @@ function closing(state: RunState): string[] {
   if (!buildStateOf(state).plan || state.outcome === 'running') return [];
   const parts: Record<string, string[]> =
     state.outcome === 'done'
-      ? { 'The spec': [`${trailFolder(state)}/spec.md`] }
+      ? { 'The spec': [specFile(state)] }
       : {
           'What is missing': missingFrom(state),
           'How to run it': runCommands(state),

@@ -38,6 +38,11 @@ export function subjectOf(
   return { id: shortId(words, 'BUILD'), title: oneLine(words, 100), source: { brief: words } };
 }
 
+/** A run that stopped at its plan has no work, so there is no need to ask whether to go on with it. */
+export function isOnlyPlanned(root: string, id: string): boolean {
+  return listRuns(root).includes(id) && readRun(root, id).outcome === 'done';
+}
+
 export function readSpec(file: string): { spec: Spec; text: string } {
   if (!existsSync(file)) throw new Fault('invalid', `${file}: there is no such file.`);
   const text = normalised(readTextFile(file, file));
