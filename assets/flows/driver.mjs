@@ -25,6 +25,12 @@ const orders = {
     return session.visit();
   },
   run: ({ code, mustAssert }) => session.run(code, mustAssert),
+  /** Runs a check in a browser that has stored nothing, and leaves the session as it is. */
+  async elsewhere({ url, code }) {
+    const other = await openSession(playwright, await browser(), url, true);
+    await other.visit();
+    return other.run(code).finally(other.close);
+  },
   reload: () => session.reload(),
   look: async ({ url }) => look(await browser(), url, settings.axe),
 };

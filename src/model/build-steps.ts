@@ -6,6 +6,8 @@ import type { AgentStepInput, Answer, Review, ReviewInput, StepInput } from './s
 export interface KeptFlow {
   sprint: string;
   flow: Flow;
+  /** What it stores may not be in the browser alone. */
+  onServer?: boolean;
 }
 
 export interface TrialRequest {

@@ -35,6 +35,8 @@ export interface Sprint {
   parent?: string;
   /** It mends a failed integration smoke. */
   corrective?: boolean;
+  /** What its criteria had failed when they were split off. */
+  failedFlows?: FailedFlow[];
 }
 
 export interface Spec {
@@ -52,6 +54,11 @@ export interface BuildPlan extends Spec {
 }
 
 export type Flow = Verdict['flows'][number];
+
+export interface FailedFlow {
+  flow: Flow;
+  commit: string;
+}
 
 export interface FlowResult {
   sprint: string;
@@ -164,6 +171,11 @@ export function statedPriority(text: string): number | undefined {
 /** A criterion is P0 unless it says otherwise. */
 export function isEssential({ text }: Criterion): boolean {
   return !statedPriority(text);
+}
+
+/** Where there is a backend, what a criterion stores must reach it, unless the criterion says `(browser)`. */
+export function belongsOnServer(type: Side, { text }: Criterion): boolean {
+  return type !== 'frontend' && !/\(browser\)/i.test(text);
 }
 
 export function trialPassed({ failure, flows }: Trial): boolean {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { SMALL_PROJECT, scriptedProject } from '../support/cli.ts';
 import { killUntilDone, repeatedCalls, seededKills } from '../support/kills.ts';
 import { writeFiles } from '../support/repository.ts';
-import { apiFlow, newFolder, QUICK_START, SERVER, specOf, stored } from './support.ts';
+import { apiFlow, inMemory, newFolder, QUICK_START, SERVER, specOf, stored } from './support.ts';
 
 const BUILD = ['build', '--spec', 'spec.md', '--no-sandbox', '--json'];
 const outcomes = ({ json }) => json.items.map(({ id, outcome, turns }) => `${id} ${outcome} ${turns}`);
@@ -42,7 +42,7 @@ test('a plan is written, edited and built on an existing project, whose checkout
         goal: '',
         criteria: [{ text }],
       }));
-      const commands = { test: 'true', start: 'no-such-program' };
+      const commands = { test: 'true', build: 'test', start: 'no-such-program' };
       if (purpose === 'spec') return { output: { name: 'Sums', type: 'backend', overview: '', commands, sprints } };
       if (purpose === 'contract') return feedback('Say what it returns.');
       if (purpose === 'amend')
@@ -56,12 +56,11 @@ test('a plan is written, edited and built on an existing project, whose checkout
   expect(planned, planned.text).toMatchObject({ code: 0, json: { outcome: 'done', agentCalls: 1 } });
   expect(project.calls()[0].prompt).toMatch(/more sums[\s\S]*src\/add.js/);
   const file = `.guardkit/runs/${planned.json.id}/spec.md`;
-  // Neither of the planner's commands is taken: one is the person's to give, and the other could never run.
+  // None of the planner's commands is taken: one is the person's to give, and the others could never pass.
   expect(project.read(file)).not.toContain('Harness Commands');
-  expect((await project.run('build', 'more sums', '--no-sandbox')).text).toMatch(/--resume.*--fresh/);
 
   writeFiles(project.root, { [file]: project.read(file).replace('- [ ] Multiplies', '- [ ] Divides') });
-  const built = await project.run('build', '--resume', '--mode', 'continuous', '--no-sandbox', '--json');
+  const built = await project.run('build', 'more sums', '--mode', 'continuous', '--no-sandbox', '--json');
   expect(built.code, built.text).toBe(0);
   expect(outcomes(built)).toEqual(['S1 approved 1']);
   expect(project.calls().map(({ purpose }) => purpose)).toEqual(['spec', 'contract', 'amend', 'implement', 'evaluate']);
@@ -116,6 +115,21 @@ test('an app that does not start costs no coach call, and a flow that proves not
     'spec.md',
   ]);
   expect([project.read('.gitignore'), project.read('mine/diary.txt')]).toEqual(['mine/\n', 'Mine.']);
+});
+
+test('a coach cannot get a loss of data through with a weaker flow, before or after a split', async () => {
+  const project = newFolder({
+    files: { 'spec.md': specOf('BACKEND', 'CONTINUOUS-LITE', { B1: ['A note is kept', 'Easy (P1)'] }), ...SERVER },
+    config: QUICK_START,
+    data: { lossy: inMemory('notes'), mended: stored('notes'), flow: apiFlow('notes') },
+    script: ({ role, item, turn }, { data, done, approve }) => {
+      if (role === 'coach') return approve({ flows: [{ ...data.flow, persistent: item === 'B1' && turn === 1 }] });
+      return done(item !== 'B1' && turn === 2 ? data.mended : { ...data.lossy, 'try.js': `// ${item} ${turn}` });
+    },
+  });
+  const built = await project.run(...BUILD);
+  expect(outcomes(built), built.text).toEqual(['B1 approved 4', 'B1-split approved 2']);
+  expect(project.asked('implement', 'B1-split')[1].prompt).toContain('after a restart of the server');
 });
 
 test('a stall splits a sprint, what cannot be split is escalated, and an edited spec takes it up again', async () => {

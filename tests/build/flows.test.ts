@@ -10,7 +10,7 @@ import { openRepository } from '../../src/workspace/repository.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { missing } from '../support/programs.ts';
 import { createRepository, git, temporaryFolder } from '../support/repository.ts';
-import { apiFlow, pageWith, SAVE, SERVER, stored } from './support.ts';
+import { apiFlow, PAGE_FLOW, pageWith, SAVE, SERVER, stored } from './support.ts';
 
 async function appOf(files, browser = undefined) {
   const home = temporaryFolder();
@@ -29,7 +29,7 @@ async function appOf(files, browser = undefined) {
       needsServer: true,
       look: false,
       proven,
-      flows: flows.map((flow) => ({ sprint: 'B1', flow: { act: '', persistent: false, ...flow } })),
+      flows: flows.map((flow) => ({ sprint: 'B1', onServer: true, flow: { act: '', persistent: false, ...flow } })),
     });
   return { context, commit, run };
 }
@@ -104,13 +104,25 @@ test('a browser that is named must exist', () => {
   expect(() => findBrowser('./no-chrome', temporaryFolder())).toThrow('is not a program');
 });
 
-test.skipIf(missing('chromium'))('a missing await on the page passes nothing either', async () => {
-  const { run } = await appOf({ ...stored('notes'), ...pageWith(SAVE) }, findBrowser(undefined));
-  await expectOutcomes(run, [
-    [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
-    [
-      { act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' },
-      /^failed: It fails while it acts/,
-    ],
-  ]);
-});
+test.skipIf(missing('chromium'))(
+  'on a page, neither a missing await nor data in the browser alone passes',
+  async () => {
+    // Milk stays in the browser. Anything else goes to the server, and is shown only to a browser that has logged in.
+    const page = pageWith(`if (text === 'milk') localStorage.note = text; else { localStorage.user = 1; ${SAVE} }`);
+    const html = page['index.html'].replace(
+      /\(await .*json\(\)\)/,
+      '(localStorage.user ? $& : [localStorage.note ?? []].flat())',
+    );
+    const { run } = await appOf({ ...stored('notes'), 'index.html': html }, findBrowser(undefined));
+    await expectOutcomes(run, [
+      [{ check: "expect(page.getByText('Absent')).toBeVisible({ timeout: 100 })" }, /^failed.*Absent/s],
+      [
+        { act: "page.getByText('Absent').click({ timeout: 100 })", check: 'expect(1).toBe(1)' },
+        /^failed: It fails while it acts/,
+      ],
+      [PAGE_FLOW, /^failed: Its data is only in the browser/],
+      [JSON.parse(JSON.stringify(PAGE_FLOW).replaceAll('milk', 'tea')), /^passed/],
+    ]);
+  },
+  180_000,
+);

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { belongsOnServer } from '../../src/model/build.ts';
 import { verdictSchema } from '../../src/model/verdict.ts';
+import { openFailures, stillOwed } from '../../src/workflows/build/failed-flows.ts';
 import { sprintsOf } from '../../src/workflows/build/modes.ts';
 import { dimensionsOf, directionOf, hasStalled, standing, weigh } from '../../src/workflows/build/pass-rules.ts';
 
@@ -61,6 +63,24 @@ test('a veto, an unjustified question or a failed flow stands against any scores
       1,
     );
   }
+});
+
+test('a failed flow is replaced only on changed code, and by one that is as strict', () => {
+  const flow = (check, persistent = true) => ({ criterion: 'AC-1', act: '', check, persistent });
+  const round = (...results) => ({ commit: 'one', flows: results.map(([status, given]) => ({ status, flow: given })) });
+  const failed = round(['failed', flow('first')]);
+  // Neither a round without it nor a broken or plain flow makes it forgotten.
+  const open = openFailures({}, [failed, round(), round(['broken', flow('odd')], ['passed', flow('plain', false)])]);
+  expect(stillOwed(open, [flow('other')], 'one')).toEqual([flow('first')]);
+  expect(stillOwed(open, [flow('other', false)], 'two')).toEqual([flow('first')]);
+  expect(stillOwed(open, [flow('other')], 'two')).toEqual([]);
+  expect(openFailures({}, [failed, round(['passed', flow('other')])])).toEqual([]);
+});
+
+test('data belongs on the server where there is one, unless the criterion says otherwise', () => {
+  expect(belongsOnServer('fullstack', { text: 'A note made in the browser is kept' })).toBe(true);
+  expect(belongsOnServer('fullstack', { text: 'The theme is kept (browser) (P1)' })).toBe(false);
+  expect(belongsOnServer('frontend', { text: 'A note is kept' })).toBe(false);
 });
 
 const rounds = (values) =>

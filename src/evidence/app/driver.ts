@@ -19,6 +19,7 @@ export type Order =
   | { name: 'reload' }
   | { name: 'open'; url: string; withPage: boolean; hasty?: boolean }
   | { name: 'run'; code: string; mustAssert?: boolean }
+  | { name: 'elsewhere'; url: string; code: string }
   | { name: 'look'; url: string };
 
 /** With no status, it went well. */
@@ -58,7 +59,7 @@ export function createDriver(context: AppContext, checkout: Checkout): Driver {
     current ??= start(context, checkout);
     const { running, replies, errors } = current;
     let late = false;
-    const cancel = afterAwake((given.name === 'run' ? FLOW_SECONDS : OWN_SECONDS) * 1000, () => {
+    const cancel = afterAwake(('code' in given ? FLOW_SECONDS : OWN_SECONDS) * 1000, () => {
       late = true;
       void running.stop();
     });
@@ -67,7 +68,7 @@ export function createDriver(context: AppContext, checkout: Checkout): Driver {
     context.signal.throwIfAborted();
     if (!line.done) return understand(JSON.parse(line.value), context);
     await stop();
-    if (given.name !== 'run') throw cannotDrive(late ? 'it did not answer.' : errors.toString());
+    if (!('code' in given)) throw cannotDrive(late ? 'it did not answer.' : errors.toString());
     const message = late ? `It did not finish in ${FLOW_SECONDS} seconds.` : 'It ended the process that ran it.';
     return { status: 'broken', certain: true, message };
   }

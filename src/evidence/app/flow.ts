@@ -8,12 +8,15 @@ import { AppFailure, type Server } from './server.ts';
 const USES_PAGE = /(?<![\w$.'"/?&-])page\s*[.,;)[]/;
 const LOG_CHARACTERS = 600;
 const VACUOUS = 'Its check passes before its act has run, on an app with no data, so it proves nothing.';
+const BROWSER_ONLY =
+  'Its data is only in the browser: another browser does not see it, and this one still does after the server has lost all of its own. Keep it on the server.';
 
 export interface FlowRun {
   app: App;
   driver: Driver;
   hasBrowser: boolean;
   flow: Flow;
+  onServer?: boolean;
   /** It has passed before, so whatever goes wrong now is the app's doing. */
   proven: boolean;
 }
@@ -38,12 +41,9 @@ export async function runFlow(run: FlowRun): Promise<Outcome> {
   }
 
   const check = { name: 'run', code: flow.check, mustAssert: true } as const;
+  const withPage = run.hasBrowser && USES_PAGE.test(`${flow.act};${flow.check};`);
   const first = await app.serve(async (server) => {
-    const open = {
-      name: 'open',
-      url: server.url,
-      withPage: run.hasBrowser && USES_PAGE.test(`${flow.act};${flow.check};`),
-    } as const;
+    const open = { name: 'open', url: server.url, withPage } as const;
     const problem =
       (flow.persistent && !run.proven ? await beforeAct(driver, { ...open, hasty: true }, check) : undefined) ??
       (await stage('while it acts', server, open, { name: 'run', code: flow.act })) ??
@@ -55,7 +55,22 @@ export async function runFlow(run: FlowRun): Promise<Outcome> {
   const restarted = await app
     .serve((server) => stage('after a restart of the server', server, { name: 'reload' }, check))
     .catch(cannotRestart);
-  return restarted ?? { status: 'passed', requests };
+  if (restarted) return restarted;
+  const faked = withPage && run.onServer && !run.proven && (await onlyInBrowser(run));
+  return faked ? { status: 'failed', message: BROWSER_ONLY } : { status: 'passed', requests };
+}
+
+/** Both signs are needed. A login alone hides the data from another browser, and a cache alone outlives the server's. */
+async function onlyInBrowser({ app, driver, flow: { check: code } }: FlowRun): Promise<boolean> {
+  const passes = async (order: Order): Promise<boolean> => !(await driver.order(order)).status;
+  if (await app.serve(({ url }) => driver.order({ name: 'elsewhere', url, code }).then(seesIt))) return false;
+  if (!(await app.forget())) return false;
+  return app.serve(async () => (await passes({ name: 'reload' })) && passes({ name: 'run', code }));
+}
+
+/** A check that has ended the driver has left no browser to ask again. */
+function seesIt({ status, certain }: Reply): boolean {
+  return !status || certain === true;
 }
 
 async function beforeAct(driver: Driver, open: Order, check: Order): Promise<Outcome | undefined> {

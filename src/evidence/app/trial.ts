@@ -25,10 +25,10 @@ export async function tryCommit(context: AppContext, request: TrialRequest): Pro
       if (request.look) trial.look = await lookAt(context, driver, url);
     });
   const flows = request.flows.map(
-    ({ sprint, flow }): Use =>
+    ({ sprint, flow, onServer }): Use =>
       async (app, driver) => {
         context.onActivity(`flow for ${sprint} ${flow.criterion}`);
-        const run = { app, driver, flow, proven: request.proven, hasBrowser: context.browser !== undefined };
+        const run = { app, driver, flow, onServer, proven: request.proven, hasBrowser: context.browser !== undefined };
         const result: FlowResult = { sprint, flow, ...(await runFlow(run)) };
         trial.flows.push(result);
       },

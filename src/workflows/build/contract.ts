@@ -6,6 +6,7 @@ import { bullets, oneLine } from '../../model/text.ts';
 import { insist } from '../insist.ts';
 import { judge } from '../judge.ts';
 import { decisionFrom } from '../verdict-rules.ts';
+import { openFailures } from './failed-flows.ts';
 
 const NO_AGENDA = { criteria: [], questions: [], dimensions: [] };
 
@@ -61,10 +62,15 @@ function amended(sprint: Sprint, { clarifications, added }: Amendment): Sprint {
 /** Moves the failing criteria to a new sprint. Undefined when all of them fail, or none. */
 export function split(
   sprint: Sprint,
-  last: Evaluation | undefined,
+  rounds: Evaluation[],
   id: string,
 ): { reduced: Sprint; moved: Sprint } | undefined {
-  const failing = new Set(last?.criteria.filter(({ met }) => !met).map(({ id }) => id));
+  const failing = new Set(
+    rounds
+      .at(-1)
+      ?.criteria.filter(({ met }) => !met)
+      .map(({ id }) => id),
+  );
   const moved = sprint.criteria.filter(({ id }) => failing.has(id));
   const kept = sprint.criteria.filter(({ id }) => !failing.has(id));
   if (moved.length === 0 || kept.length === 0 || sprint.corrective) return undefined;
@@ -77,6 +83,7 @@ export function split(
       title: `${sprint.title} (the rest)`,
       goal: `${sprint.id} has landed. Finish what it could not. ${sprint.goal}`.trim(),
       criteria: moved,
+      failedFlows: openFailures(sprint, rounds),
       dependencies: [sprint.id],
       parent: sprint.parent ?? sprint.id,
     },

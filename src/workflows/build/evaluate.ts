@@ -1,9 +1,10 @@
 import {
   type AppLease,
+  belongsOnServer,
   type Evaluation,
-  type Flow,
   type FlowResult,
   isEssential,
+  type Side,
   type Sprint,
   type Trial,
 } from '../../model/build.ts';
@@ -18,6 +19,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import type { Turn } from '../attempt.ts';
 import { judge } from '../judge.ts';
 import { decisionFrom, scoreOf, unsupportedClaims } from '../verdict-rules.ts';
+import { openFailures, stillOwed } from './failed-flows.ts';
 import { dimensionsOf, standing, weigh } from './pass-rules.ts';
 
 export interface Round {
@@ -25,11 +27,13 @@ export interface Round {
   sprint: Sprint;
   turn: Turn;
   evidence: Evidence;
+  /** The whole project's. */
+  type: Side;
   needsServer: boolean;
   /** Those of the sprints that it stands on. */
   kept: KeptFlow[];
-  /** This sprint's last scored round. */
-  last?: Evaluation;
+  /** This sprint's scored rounds so far. */
+  rounds: Evaluation[];
 }
 
 /** There is no evaluation when the coach gave no usable verdict. */
@@ -94,8 +98,9 @@ async function askCoach(round: Round, trial: Trial): Promise<Judged> {
   return { decision, evaluation };
 }
 
-function lastRound({ turn, last }: Round): Section[] {
-  const flows = (last?.flows ?? []).filter(({ status }) => status !== 'broken').map(({ flow }) => JSON.stringify(flow));
+function lastRound({ sprint, turn, rounds }: Round): Section[] {
+  const usable = (rounds.at(-1)?.flows ?? []).filter(({ status }) => status !== 'broken');
+  const flows = [...new Set([...usable, ...openFailures(sprint, rounds)].map(({ flow }) => JSON.stringify(flow)))];
   return [
     { heading: 'What the last round asked for', text: bullets(turn.feedback?.points ?? []) },
     {
@@ -111,19 +116,23 @@ function inventedCitations(agenda: Agenda, review: Review): string[] {
   return unsupportedClaims({ ...agenda, criteria: citing }, review);
 }
 
-/** Runs the flows that are new in this verdict. One that has failed stays failed, whatever a later verdict says. */
+/** Runs the flows that are new in this verdict, and those still owed. One that has failed stays failed for the round. */
 async function prove(round: Round, key: string, verdict: Verdict, earlier: FlowResult[]): Promise<Trial> {
-  const { steps, sprint, turn, evidence } = round;
-  const claimed = ({ criterion }: Flow): boolean =>
-    sprint.criteria.some(({ id }) => id === criterion) &&
-    verdict.criteria.every(({ id, met }) => met || id !== criterion);
-  const given = new Map(verdict.flows.filter(claimed).map((flow) => [JSON.stringify(flow), flow]));
+  const { steps, sprint, turn, evidence, type, rounds } = round;
+  const claimed = sprint.criteria.filter(({ id }) => verdict.criteria.every((entry) => entry.met || entry.id !== id));
+  const owed = stillOwed(openFailures(sprint, rounds), verdict.flows, evidence.commit);
+  const wanted = claimed.flatMap((criterion) =>
+    [...verdict.flows, ...owed]
+      .filter((flow) => flow.criterion === criterion.id)
+      .map((flow) => ({ sprint: sprint.id, flow, onServer: belongsOnServer(type, criterion) })),
+  );
+  const given = new Map(wanted.map((each) => [JSON.stringify(each.flow), each]));
   const known = earlier.filter(({ flow, status }) => given.delete(JSON.stringify(flow)) || status === 'failed');
   if (given.size === 0) return { flows: known };
   const { failure, flows } = await steps.runFlows({
     ...{ key: `${key}/flows`, item: turn.item, turn: turn.number },
     ...{ commit: evidence.commit, needsServer: true, look: false, proven: false },
-    flows: [...given.values()].map((flow) => ({ sprint: sprint.id, flow })),
+    flows: [...given.values()],
   });
   return { failure, flows: [...known, ...flows] };
 }

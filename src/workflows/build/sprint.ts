@@ -35,8 +35,8 @@ export async function conductSprint(site: Site, lane: Lane, draft: Sprint): Prom
     const item = briefedItem(site, contract, job.base);
     const result = await takeTurns(site, lane, { ...job, item }, contract, progress);
     if (result.outcome !== 'stalled' && result.outcome !== 'max_turns') return result;
-    const scored = result.decisions.at(-1)?.verdict ? progress.evaluations.at(-1) : undefined;
-    const parts = split(contract, scored, splitId(site, terms));
+    const scored = result.decisions.at(-1)?.verdict !== undefined;
+    const parts = scored && split(contract, progress.evaluations, splitId(site, terms));
     if (!parts) return { outcome: 'escalated', reason: `Nothing can be split off. ${result.reason}` };
     job = reducedJob(lane.job, result, progress.turn + 1, splitOff.length + 1);
     progress.evaluations = [];
@@ -125,7 +125,8 @@ async function judgeTurn(
     evidence,
     needsServer: needsServer(site, landed),
     kept: keptFlows(landed),
-    last: progress.evaluations.at(-1),
+    type: site.plan.type,
+    rounds: progress.evaluations,
   };
   const { decision, evaluation } = await evaluate(round);
   if (!evaluation) return decision;
