@@ -5,9 +5,20 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { build as bundle } from 'esbuild';
 import { countersSpec, SMALL_RUNS, taskFile } from '../tests/support/small-runs.mjs';
 import { javascript } from './scoreboard/projects.mjs';
-import { autobuild, createRepository, median, scratch, sourceFiles, startAutobuild, timed, times } from './support.mjs';
+import {
+  autobuild,
+  BIN,
+  createRepository,
+  median,
+  scratch,
+  sourceFiles,
+  startAutobuild,
+  timed,
+  times,
+} from './support.mjs';
 
 const SIZES = {
   small: { files: 20, taskFiles: 10, tasks: 4, iterations: 5, sprints: 1 },
@@ -16,10 +27,20 @@ const SIZES = {
 };
 const GROUPS = { task, feature, loop, build };
 const MOST_NODE_STARTS = 12;
-const AGENT = fileURLToPath(new URL('commands/agent.mjs', import.meta.url));
+const AGENT = join(scratch, 'agent/agent.mjs');
+const node = javascript('node:test');
+
+// The sandbox shows an agent only its own folder. Without its URL, the scoreboard's agent takes itself for a library.
+await bundle({
+  entryPoints: [fileURLToPath(new URL('commands/agent.mjs', import.meta.url))],
+  outfile: AGENT,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  define: { 'import.meta.url': '"file:///"' },
+});
 
 const table = {};
-const bare = median(11, () => timed(scratch, [process.execPath, '-e', '0']).seconds);
 
 for (const [name, size] of chosen(SIZES)) {
   const note = (row, { seconds, megabytes }) => {
@@ -37,7 +58,7 @@ function chosen(choices) {
 
 /** A repository in which `measure(row, ...args)` runs a command, notes it, and gives its result. */
 function project(script, files, commands, note) {
-  const agents = { default: { command: [process.execPath, AGENT, script] } };
+  const agents = { default: { command: [process.execPath, AGENT, script, JSON.stringify(node.discount)] } };
   const config = script && { 'autobuild.yaml': JSON.stringify({ commands, agents }) };
   const root = createRepository({ 'README.md': '# Shop\n', ...files, ...config });
   function measure(row, ...args) {
@@ -53,7 +74,7 @@ async function task({ files, taskFiles }, note) {
   const id = `TASK-${taskFiles - 1}`;
   const notes = `\n## Notes\n\n${'A line of what a task usually says about its background.\n'.repeat(60)}`;
   const content = {
-    ...javascript('node:test').files,
+    ...node.files,
     ...sourceFiles(files),
     // No name gives the id away, so every file has to be read.
     ...times(taskFiles, (index) => [
@@ -67,7 +88,7 @@ async function task({ files, taskFiles }, note) {
   measure('demo', 'demo');
   measure('doctor', 'doctor');
   measure('task --dry-run', 'task', id, '--dry-run');
-  reportFinding(taskFiles, median(7, () => autobuild(root, ['task', id, '--dry-run']).seconds) / bare);
+  reportFinding(root, id, taskFiles);
   const { branch } = measure('task', 'task', id, '--no-pre-loop');
   measure('verify', 'verify', branch, '--base', 'main', '--type', 'fix');
   measure('complete --merge', 'complete', id, '--merge');
@@ -77,10 +98,13 @@ async function task({ files, taskFiles }, note) {
   project(undefined, content, undefined, note).measure('init', 'init');
 }
 
-function reportFinding(taskFiles, starts) {
+/** Each is timed beside a bare start, so that a change in the machine's load moves both. */
+function reportFinding(root, id, taskFiles) {
+  const seconds = (...args) => timed(root, [process.execPath, ...args]).seconds;
+  const starts = median(11, () => seconds(BIN, 'task', id, '--dry-run') / seconds('-e', '0'));
   const verdict = starts <= MOST_NODE_STARTS ? 'within' : 'OVER';
   console.log(
-    `Finding one task among ${taskFiles} takes ${starts.toFixed(1)} times a bare Node start (${Math.round(bare * 1000)} ms): ${verdict} ${MOST_NODE_STARTS}.`,
+    `Finding one task among ${taskFiles} takes ${starts.toFixed(1)} times a bare Node start: ${verdict} ${MOST_NODE_STARTS}.`,
   );
   if (starts > MOST_NODE_STARTS) process.exitCode = 1;
 }

@@ -1,9 +1,9 @@
 // Plays every role at once, so that a command's time is the harness's own and that of the project's commands.
+// Its arguments are the script to follow and, for a task, the files to write.
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SMALL_RUNS } from '../../tests/support/small-runs.mjs';
 import { approve, writeFiles } from '../scoreboard/agent.mjs';
-import { javascript } from '../scoreboard/projects.mjs';
 
 const request = await json(process.stdin);
 const { role, item, turn } = request;
@@ -16,7 +16,7 @@ function done(files) {
 const SCRIPTS = {
   task: async () => {
     if (item === 'SLOW') await sleep(600_000);
-    if (role === 'player') return done(javascript('node:test').discount);
+    if (role === 'player') return done(JSON.parse(process.argv[3]));
     const tasks = [...'abcde'].map((id) => ({ id, title: `Part ${id}`, description: '', criteria: ['It works'] }));
     return role === 'planner' ? { name: 'Coupons', tasks } : undefined;
   },
