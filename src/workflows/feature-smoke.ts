@@ -65,7 +65,10 @@ export function smokeAfterWaves(
       : found;
     if (failures.length === 0) return [];
     return [
-      { item: correctiveFor({ ...corrective, id }, failures), delays: [...open.values()].flatMap((ids) => [...ids]) },
+      {
+        item: correctiveFor({ ...corrective, id, budgetOf: landing.item }, failures),
+        delays: [...open.values()].flatMap((ids) => [...ids]),
+      },
     ];
   };
 }

@@ -1,4 +1,4 @@
-import { Fault, messageOf } from '../model/fault.ts';
+import { Fault, isItemBudget, messageOf } from '../model/fault.ts';
 import { chargeOf, type Ledger } from '../model/ledger.ts';
 import type { Ending } from '../model/run.ts';
 import type { Budget } from '../model/settings.ts';
@@ -72,6 +72,8 @@ export function createGovernor(surroundings: Surroundings): Governor {
         stopped ? never() : perform(withinBudget(surroundings, input)),
       );
     } catch (error) {
+      // Parked, the item would keep its slot.
+      if (isItemBudget(error)) throw error;
       park(endingOf(error), input.vital === true);
       return never();
     } finally {
@@ -85,7 +87,11 @@ export function createGovernor(surroundings: Surroundings): Governor {
 
 export function endingOf(error: unknown): Ending {
   const fault = error instanceof Fault ? error.kind : 'environment';
-  return { outcome: fault === 'budget' ? 'budget' : 'error', message: messageOf(error), fault };
+  return {
+    outcome: fault === 'budget' || fault === 'item_budget' ? 'budget' : 'error',
+    message: messageOf(error),
+    fault,
+  };
 }
 
 export async function outlastRateLimits<Result>(
@@ -123,11 +129,14 @@ export function grantFor({ budget, ledger, steering }: Limits, payer: string | u
     throw new Fault('budget', `The run has used its budget of $${budget.runUsd}. Resume it with a larger --budget.`);
   if (itemLeft <= 0)
     throw new Fault(
-      'budget',
+      'item_budget',
       `${payer} has used its budget of $${budget.itemUsd}. Raise budget.item_usd in autobuild.yaml, and resume.`,
     );
   const costUsd = Math.min(runLeft, itemLeft);
-  return { allowance: { costUsd, tokens: Math.ceil(costUsd * budget.tokensPerUsd) }, steering: steering() };
+  return {
+    allowance: { costUsd, tokens: Math.ceil(costUsd * budget.tokensPerUsd), ofItem: itemLeft < runLeft },
+    steering: steering(),
+  };
 }
 
 export function never(): Promise<never> {

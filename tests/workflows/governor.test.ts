@@ -19,8 +19,8 @@ function governed() {
   return { ...governor, ledger, waits };
 }
 
-test("an item over its budget is parked, a corrective item with it, and the run ends once the others' work is done", async () => {
-  const { govern, halted, ledger } = governed();
+test('an item over its budget is refused, a corrective item with it, and the others go on', async () => {
+  const { govern, ledger } = governed();
   book(ledger, { type: 'agent.started', key: 'k', role: 'player', item: 'A' });
   book(ledger, { type: 'agent.usage', key: 'k', costUsd: 2 });
   const ran = [];
@@ -28,11 +28,11 @@ test("an item over its budget is parked, a corrective item with it, and the run 
     govern({ key: item.id, role: 'player', item }, async ({ allowance }) =>
       setImmediate(ran.push([item.id, allowance.costUsd])),
     );
-  void call({ id: 'A' });
-  void call({ id: 'A-2', budgetOf: 'A' });
-  void call({ id: 'B' }).then(() => call({ id: 'C' }));
-
-  expect(await halted).toMatchObject({ outcome: 'budget', message: expect.stringContaining('budget.item_usd') });
+  const refusal = { kind: 'item_budget', message: expect.stringContaining('budget.item_usd') };
+  await expect(call({ id: 'A' })).rejects.toMatchObject(refusal);
+  await expect(call({ id: 'A-2', budgetOf: 'A' })).rejects.toMatchObject(refusal);
+  await call({ id: 'B' });
+  await call({ id: 'C' });
   expect(ran).toEqual([
     ['B', 2],
     ['C', 2],

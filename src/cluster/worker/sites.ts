@@ -73,7 +73,12 @@ async function openSite(repository: Repository, name: string, folder: string, sa
 
   const blobs: Blobs = { put: stored.put, get: (ref) => stored.get(ref).catch(() => fetchBlob(ref)) };
   const notices: string[] = [];
-  const options = { runId: name, logFolder: join(folder, 'logs'), onNotice: (text: string) => void notices.push(text) };
+  const options = {
+    runId: name,
+    runBase: setup.base,
+    logFolder: join(folder, 'logs'),
+    onNotice: (text: string) => void notices.push(text),
+  };
   const workspace = openWorkspace(repository, settings.project, options);
   const host = { runId: setup.runId, runBase: setup.base, folder, settings, workspace, blobs, agent: agentPool(root) };
   return { host, origin, post, notices, startingCommits: new Set(setup.commits) };

@@ -1,6 +1,6 @@
 import { condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
 import type { RunEvent } from '../../model/events.ts';
-import { Fault } from '../../model/fault.ts';
+import { Fault, isItemBudget } from '../../model/fault.ts';
 import type { Ending } from '../../model/run.ts';
 import type { StepInput } from '../../model/steps.ts';
 import { runFeatureItem } from '../../workflows/feature.ts';
@@ -92,6 +92,7 @@ function officeOf({ name, patienceSeconds, results }: ItemOrder, link: Link): Of
           return link.halted ? never() : perform(granted);
         });
       } catch (error) {
+        if (isItemBudget(error)) throw error;
         return park(link, error, input.vital === true);
       } finally {
         link.running--;
