@@ -48,7 +48,8 @@ export const planSteps: Implementations<PlanSteps> = {
       specific: [{ heading: 'The feature', text: description }, lacksRunner && { text: NO_RUNNER }],
     });
     if (!('value' in answer)) return answer;
-    const { name, testRunner, tasks } = answer.value;
+    const { name, testRunner } = answer.value;
+    const tasks = tidied(answer.value.tasks);
     const plan: FeaturePlan = { name: oneLine(name) || oneLine(description, 60), description, tasks };
     const problems = planProblems(plan);
     if (problems.length > 0) return { problems, conversation: answer.conversation };
@@ -61,6 +62,19 @@ export const planSteps: Implementations<PlanSteps> = {
     return { id, file };
   },
 };
+
+/** Slips that can mean only one thing are not worth another call: a task that needs itself, or an id used twice that nothing names. */
+function tidied(tasks: PlannedTask[]): PlannedTask[] {
+  const linked = tasks.map((task) => ({
+    ...task,
+    dependencies: tasks.length > 1 ? task.dependencies.filter((id) => id !== task.id) : [],
+  }));
+  const named = new Set(linked.flatMap(({ dependencies }) => dependencies));
+  const first = new Map(linked.toReversed().map((task) => [task.id, task]));
+  return linked.map((task, at) =>
+    first.get(task.id) === task || named.has(task.id) ? task : { ...task, id: `${task.id} (${at + 1})` },
+  );
+}
 
 /** Without a runner no task that needs tests could pass, so code sees to it and not the planner. */
 function afterTestRunner({ tasks, description }: FeaturePlan, choice = ''): PlannedTask[] {

@@ -57,6 +57,16 @@ test('a plan waits out a rate limit, goes back when it is invalid, and begins wi
   ).toEqual(['approved', 'blocked', 'skipped']);
 });
 
+test('slips that can mean only one thing cost no second call', async () => {
+  const project = scriptedProject({
+    files: { 'test/a.test.js': '' },
+    data: [task('a', ['a']), task('a', ['a'])],
+    script: (_request, { data }) => ({ output: { name: 'Twins', tasks: data } }),
+  });
+  const { json } = await project.run('plan', 'twins', '--no-sandbox', '--json');
+  expect([json.agentCalls, json.tasks.map(({ dependencies }) => dependencies)]).toEqual([1, [[], []]]);
+});
+
 test('a planner that never gives a usable plan has nothing written', async () => {
   const project = scriptedProject({
     files: { 'README.md': '# Empty\n' },
