@@ -87,6 +87,7 @@ function featureInput(
     items: items.flatMap(({ id }) => (standings.get(id) === 'completed' ? [] : (state.items.get(id)?.item ?? []))),
     completed: having('completed').flatMap(({ id }) => (state.items.get(id)?.landed ? [] : id)),
     unfinished: [...state.items].flatMap(([id, { landed }]) => (landed ? [] : id)),
+    underWay: [...state.items].flatMap(([id, { outcome }]) => (outcome === 'running' ? id : [])),
     manual: having('manual').map(({ id }) => id),
     only: flags.task,
     maxParallel: parallelOf(feature, flags),

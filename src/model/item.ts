@@ -52,6 +52,8 @@ export interface Item {
   limits: ItemLimits;
   /** The task file, relative to the repository's root. A player's edits to it never reach the branch. */
   file?: string;
+  /** Folders whose Markdown files are the run's other tasks. Edits to those do not reach the branch either. */
+  taskFolders?: string[];
   dependencies?: string[];
   /** The item whose budget this one spends, when it is not its own. */
   budgetOf?: string;

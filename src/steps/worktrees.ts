@@ -10,7 +10,8 @@ export function worktreeOf(workspace: Workspace, item: Item): Worktree {
 /** All of an item's work as one commit on `base`, without what the player did to the files that describe it. */
 export function snapshotItem(workspace: Workspace, item: Item, base: string): Promise<string> {
   const taskFiles = item.file ? [literal(item.file), `tasks/**/${literal(posix.basename(item.file))}`] : [];
-  const ignore = [...taskFiles, '.guardkit/features/**'];
+  const others = (item.taskFolders ?? []).map((folder) => `${literal(folder)}/*.md`);
+  const ignore = [...taskFiles, ...others, '.guardkit/features/**'];
   return worktreeOf(workspace, item).snapshot({ parent: base, message: commitMessageOf(item), ignore });
 }
 

@@ -62,7 +62,7 @@ function nextCommands(state: RunState): string[] | undefined {
   const failed = left.some(({ outcome }) => outcome !== 'pending' && outcome !== 'skipped');
   const waits = state.outcome === 'approved' || (state.outcome === 'blocked' && !failed);
   if (left.length === 0 || !waits) return undefined;
-  const byHand = left.some(({ outcome }) => outcome === 'skipped');
+  const byHand = left.some(({ outcome, startedAt }) => outcome === 'skipped' && !startedAt);
   return [
     ...(byHand ? [plain(`# Commit your part in ${state.worktree}, and set its status to completed. Then:`)] : []),
     resumeCommand(state),

@@ -16,6 +16,8 @@ export interface FeatureInput extends GraphInput {
   completed: string[];
   /** Items that earlier invocations announced, and that have not landed. */
   unfinished: string[];
+  /** Those of them that were under way. */
+  underWay: string[];
 }
 
 /** `perform` must end up calling `runFeatureItem`, here or on another machine. */
@@ -34,6 +36,9 @@ export async function runFeature(
     afterLanding: smokeAfterWaves(steps, input.smoke, input.progress),
   });
   for (const id of dropped(input, result)) await end(id, 'skipped', 'It is no longer needed.');
+  // Left as it is, it would share the outcome of a run in which it had no part.
+  for (const id of input.underWay.filter((each) => result.pending.includes(each)))
+    await end(id, 'skipped', 'It was not taken up this time. Its work stays.');
   return endingOf(input, result);
 }
 

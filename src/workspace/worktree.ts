@@ -48,9 +48,9 @@ export interface Worktree {
   checkFree(commit: string): Promise<void>;
   /**
    * Makes or repairs it, and puts it and its branch on `commit`. If we last left it there, uncommitted work stays;
-   * otherwise that work is first saved as a kept commit. `dirty` says that it holds work beyond `commit`.
+   * otherwise that work is first `saved` as a kept commit. `dirty` says that it holds work beyond `commit`.
    */
-  moveTo(commit: string): Promise<{ dirty: boolean }>;
+  moveTo(commit: string): Promise<{ dirty: boolean; saved?: string }>;
   /** Lends it for running agents and commands. `setUp` skips an install that is still current. */
   use<T>(work: (checkout: Checkout) => Promise<T>): Promise<T>;
   /**
@@ -88,7 +88,7 @@ async function checkFree(site: Site, commit: string): Promise<void> {
   if (tip) await checkBranchIsOurs(site, tip, commit);
 }
 
-async function moveTo(site: Site, commit: string): Promise<{ dirty: boolean }> {
+async function moveTo(site: Site, commit: string): Promise<{ dirty: boolean; saved?: string }> {
   const { repository } = site.context;
   await checkFree(site, commit);
   const tip = await branchTip(site);
@@ -98,20 +98,21 @@ async function moveTo(site: Site, commit: string): Promise<{ dirty: boolean }> {
   const gitDir = await register(site, commit);
 
   const isInPlace = before?.commit === commit;
+  let saved: string | undefined;
   if (!holdsWork) {
     // Commits that a person added to the branch while it had no worktree are work like any other.
     const isAhead = isInPlace && tip !== undefined && (await isAncestor(repository, commit, tip));
     await pointAt(site, gitDir, commit);
     await fill(site, isAhead ? tip : commit);
   } else if (before && !isInPlace) {
-    await saveWork(site, before.commit);
+    saved = await saveWork(site, before.commit);
     updateRecord(site, { filled: false });
     await pointAt(site, gitDir, commit);
     await fill(site, commit);
   } else await pointAt(site, gitDir, commit);
   const changes = isInPlace ? await listChanges(repository, await captureAgainst(site, commit, before.ignore)) : [];
   await shareIndex(site, gitDir, commit);
-  return { dirty: changes.length > 0 };
+  return { dirty: changes.length > 0, saved };
 }
 
 async function use<T>(site: Site, work: (checkout: Checkout) => Promise<T>): Promise<T> {

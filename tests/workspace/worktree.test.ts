@@ -147,12 +147,12 @@ test('work stays in place, is saved before a move or a removal, and a deleted fo
   writeFiles(worktree.path, { 'draft.txt': 'draft' });
   expect(await worktree.moveTo(base)).toEqual({ dirty: true });
 
-  expect(await worktree.moveTo(next)).toEqual({ dirty: false });
+  expect(await worktree.moveTo(next)).toMatchObject({ dirty: false });
   expect([existsSync(join(worktree.path, 'draft.txt')), read(worktree.path, 'a.txt')]).toEqual([false, 'next']);
   expect(git(root, 'log', '--all', '--format=%s', '--', 'draft.txt')).toBe('Save uncommitted work in T');
 
   rmSync(worktree.path, { recursive: true });
-  expect(await worktree.moveTo(next)).toEqual({ dirty: false });
+  expect(await worktree.moveTo(next)).toMatchObject({ dirty: false });
   rmSync(join(root, '.git/worktrees'), { recursive: true });
   writeFiles(worktree.path, { 'late.txt': 'late' });
   expect(await worktree.moveTo(next)).toEqual({ dirty: true });

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { succeeded } from '../../model/decision.ts';
 import { type Item, type Section, withBriefing } from '../../model/item.ts';
 import type { RunState } from '../../model/state.ts';
@@ -25,16 +26,25 @@ export async function itemsOfFeature(
 ): Promise<FeatureItems> {
   const overview = await source.blobs.put(overviewOf(feature));
   const context: Section[] = [{ heading: 'The feature that this is part of', blob: overview }];
+  const taskFolders = taskFoldersOf(feature);
   const items: Item[] = [];
   const log: Guidance['log'] = [];
   for (const task of withNotes(feature, resumed)) {
     const made = await itemOfTask(task, source);
     const item = withBriefing(withBriefing(made.item, 'player', context), 'coach', context);
     // A task may have a run of its own, and two features may use one id.
-    items.push({ ...item, dependencies: task.dependencies, worktree: { name: `${feature.id}.${task.id}` } });
+    const worktree = { name: `${feature.id}.${task.id}` };
+    items.push({ ...item, dependencies: task.dependencies, taskFolders, worktree });
     log.push(...made.log);
   }
-  return { items, log, corrective: withBriefing(await correctiveOf(feature, source), 'player', context) };
+  const corrective = withBriefing(await correctiveOf(feature, source), 'player', context);
+  return { items, log, corrective: { ...corrective, taskFolders } };
+}
+
+/** A folder outside `tasks/` may hold the project's own pages too. */
+function taskFoldersOf({ tasks }: Feature): string[] {
+  const folders = new Set(tasks.map(({ file = '' }) => posix.dirname(file)));
+  return [...folders].filter((folder) => folder.startsWith('tasks/'));
 }
 
 /** A note on a run in which one task failed is about that task. Any other asks for new work. */

@@ -67,9 +67,12 @@ function orderFor(name: string, { state, results }: Run, job: Job, steering: str
 }
 
 /** Makes the run's branch here first, so that what stands in its way is found before anything is spent. */
-async function localHead({ state }: Run, host: Host, job: Job): Promise<string> {
+async function localHead({ state, emit }: Run, host: Host, job: Job): Promise<string> {
   const { branch } = state;
-  return openBranch({ branch, commit: headOf(state), adopt: job.kind === 'feature' && !!state.commit }, host);
+  return openBranch(
+    { branch, commit: headOf(state), adopt: job.kind === 'feature' && !!state.commit },
+    { ...host, emit },
+  );
 }
 
 function setupFor({ runId, runBase: base, settings, workspace }: Host, commits: string[]): Setup {
