@@ -7,7 +7,7 @@ import type { Settings } from '../model/settings.ts';
 import type { RunState } from '../model/state.ts';
 import type { Host } from '../steps/context.ts';
 import { snapshotItem, worktreeOf } from '../steps/worktrees.ts';
-import { resolveCommit, treeOf } from '../workspace/commits.ts';
+import { isAncestor, resolveCommit, treeOf } from '../workspace/commits.ts';
 import type { Run } from './run.ts';
 
 /**
@@ -23,9 +23,11 @@ export async function reviseItems(run: Run, host: Host, items: Item[]): Promise<
     const retries = triesAgain(run.state, host.settings, earlier, item);
     // An interrupted player finds the worktree as it is now, and its work is checked anyway.
     if (earlier.playing && changes.length === 0) continue;
-    const { base, commit: recorded } = earlier;
+    const { commit: recorded } = earlier;
+    const base = await currentBase(run.state, host, earlier);
     const commit = base && (await currentWork(host, item, base, recorded));
     if (commit && recorded && !earlier.playing && (await differ(host, commit, recorded))) changes.push('the worktree');
+    if (base !== earlier.base) changes.push('its base');
     if (changes.length === 0 && !retries) continue;
     const reopened = gainedNote(run.state, earlier.item, item);
     run.emit({ type: 'item.revised', item: id, revision: { ...revisionOf(earlier, changes, reopened), base, commit } });
@@ -71,6 +73,21 @@ function triesAgain(state: RunState, settings: Settings, earlier: ItemState, ite
 function gainedNote({ steering }: RunState, before: Item, after: Item): boolean {
   const holds = (item: Item, note: string): boolean => item.criteria.some(({ text }) => text === note);
   return steering.some(({ note }) => holds(after, note) && !holds(before, note));
+}
+
+/** A person who rebased a task's branch, or merged into it, has moved its base. What came with that is not its work. */
+async function currentBase(
+  { kind, branch, target }: RunState,
+  { workspace: { repository } }: Host,
+  { base, commit }: ItemState,
+): Promise<string | undefined> {
+  if (kind !== 'task' || !target || !base || !commit) return base;
+  const tip = await resolveCommit(repository, `refs/heads/${branch}`);
+  if (!tip || tip === commit) return base;
+  const shared = await repository.git(['merge-base', tip, `refs/heads/${target}`], { allowExit: [1, 128] });
+  const moved =
+    shared && (await isAncestor(repository, base, shared)) && !(await isAncestor(repository, commit, shared));
+  return moved ? shared : base;
 }
 
 /** What is in the worktree now, or on its branch when the worktree has gone. */

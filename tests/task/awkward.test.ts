@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { QUICK_TESTS, until } from '../support/cli.ts';
+import { commitFiles, git } from '../support/repository.ts';
 import { taskProject } from './fixture.ts';
 
 test("a branch of the user's, or hidden tests that are not there, are found before the design is paid for", async () => {
@@ -10,8 +11,7 @@ test("a branch of the user's, or hidden tests that are not there, are found befo
   expect(await design()).toMatchObject({ code: 3, json: { message: expect.stringContaining('hidden_tests') } });
 
   project.configure(QUICK_TESTS);
-  const identity = ['-c', 'user.name=A', '-c', 'user.email=a@example.com'];
-  project.git('branch', 'autobuild/TASK-001', project.git(...identity, 'commit-tree', '-m', 'Mine', 'HEAD^{tree}'));
+  project.git('branch', 'autobuild/TASK-001', project.git('commit-tree', '-m', 'Mine', 'HEAD^{tree}'));
   expect(await design()).toMatchObject({ code: 3, json: { message: expect.stringContaining('git branch -m') } });
   expect(project.calls()).toEqual([]);
   expect(existsSync(join(project.root, '.guardkit/runs/TASK-001/journal.jsonl'))).toBe(false);
@@ -60,4 +60,17 @@ test("started in src/, a task runs the project's own tests; started in its workt
   expect(json.outcome).toBe('approved');
   expect(project.changed()).toEqual(['src/double.js', 'test/double.test.js']);
   expect((await from(join(project.worktree, 'src'), 'status', 'TASK-001')).json).toEqual(json);
+});
+
+test("what comes with the person's rebase is the base, and not the task's work", async () => {
+  const project = taskProject();
+  await project.task();
+  const moved = commitFiles(project.root, { 'theirs.md': 'Written meanwhile\n' });
+  git(project.worktree, 'rebase', 'main');
+
+  const { json, stderr } = await project.task('--resume', '--base', 'main');
+  expect(json).toMatchObject({ outcome: 'approved', turns: 1 });
+  expect(project.git('rev-parse', 'autobuild/TASK-001^')).toBe(moved);
+  expect(project.calls().at(-1).prompt).not.toContain('Written meanwhile');
+  expect(stderr).toContain('--base main has no effect');
 });

@@ -25,7 +25,7 @@ import { earlierRun, mergeFlags, removeWorktrees, replacedRun } from './earlier-
 import { createHost, resolveBase, settingsFor } from './host.ts';
 import { notify } from './notify.ts';
 import { atTerminal, terminalPerson } from './person.ts';
-import { leftOutOfBase, preflight } from './preflight.ts';
+import { leftOutOfBase, preflight, unusedBase } from './preflight.ts';
 import { watchSignals } from './signals.ts';
 import { watchTaskFiles } from './task-files.ts';
 
@@ -92,9 +92,9 @@ async function open<Flags extends RunFlags>(
   const onNotice = (text: string): void => run?.emit({ type: 'notice', level: 'info', text });
   const host = createHost(repository, { runId: id, runBase: base, folder, settings, blobs }, onNotice);
   const ownFiles = prepared.items.map(({ file }) => file);
-  const [terms, leftOut] = await Promise.all([
+  const [terms, baseWarning] = await Promise.all([
     preflight(host, prepared.roles),
-    !resumed && leftOutOfBase(host, ownFiles),
+    resumed ? unusedBase(host, typed.base) : leftOutOfBase(host, ownFiles),
   ]);
 
   const invocation = { flags: { ...flags } as Record<string, unknown>, settings };
@@ -116,7 +116,7 @@ async function open<Flags extends RunFlags>(
   onNotice(
     [`${resumed ? 'Resuming' : 'Starting'} ${id}: ${title}`, `base: ${base.slice(0, 10)}`, ...terms].join('\n  '),
   );
-  if (leftOut) run.emit({ type: 'notice', level: 'warning', text: leftOut });
+  if (baseWarning) run.emit({ type: 'notice', level: 'warning', text: baseWarning });
   for (const notice of prepared.notices ?? []) run.emit({ type: 'notice', ...notice });
   if (resumed) {
     await reviseItems(run, host, prepared.items);

@@ -2,7 +2,7 @@ import { type AgentSpec, describeAgent, type Role, type Settings } from '../../m
 import { count } from '../../model/text.ts';
 import type { Host } from '../../steps/context.ts';
 import { dollars } from '../../views/style.ts';
-import { uncommittedPaths } from '../../workspace/commits.ts';
+import { resolveCommit, uncommittedPaths } from '../../workspace/commits.ts';
 import { findHiddenTests, trackedHiddenTests } from '../../workspace/hidden-tests.ts';
 import { probeSandbox } from '../../workspace/sandbox.ts';
 
@@ -41,6 +41,12 @@ export async function leftOutOfBase(
   if (paths.length === 0) return undefined;
   const more = paths.length > MAX_PATHS ? ', …' : '';
   return `Uncommitted changes to ${count(paths.length, 'file')} are left out of the base: ${paths.slice(0, MAX_PATHS).join(', ')}${more}`;
+}
+
+/** A warning when `--base` names another commit than the one that a resumed run began on. */
+export async function unusedBase({ workspace, runBase }: Host, ref: string | undefined): Promise<string | undefined> {
+  if (ref === undefined || (await resolveCommit(workspace.repository, ref)) === runBase) return undefined;
+  return `A resumed run keeps its base, so --base ${ref} has no effect. To start from there, pass --fresh.`;
 }
 
 /** A line for each agent: its roles, and the account that pays for it. */
