@@ -94,7 +94,8 @@ export async function withOpenCheckout<T>(
   }
 
   async function setUp(command: string | undefined, signal?: AbortSignal): Promise<ProcessResult | undefined> {
-    if (settings.sideBySide) await leased();
+    // Suites that take turns cannot collide, and may expect the project's usual port.
+    if (settings.sideBySide && !context.exclusiveTests) await leased();
     const configured = settings.services;
     if (configured) {
       services ??= leased().then((taken) =>

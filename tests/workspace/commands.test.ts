@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { commandsAt } from '../../src/workspace/commands.ts';
 import { missing, missingSandbox } from '../support/programs.ts';
-import { writeFiles } from '../support/repository.ts';
+import { commitFiles, writeFiles } from '../support/repository.ts';
 import { createProject, SANDBOX, setEnvironment, shell } from './support.ts';
 
 const npm = (content) => JSON.stringify(content);
@@ -132,4 +132,18 @@ test.skipIf(missingSandbox() || missing('cargo'))('Cargo builds and tests in the
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? `${process.env.HOME}/.rustup`,
   });
   expect((await attempt()).output).toContain('test works ... ok');
+});
+
+test("fixed commands gain a part for a new project and lose none, until a person's commit", async () => {
+  const tested = npm({ scripts: { test: 'a' } });
+  const { root, base, open } = await createProject({ 'api/package.json': tested });
+  const workspace = { ...open({ fixCommands: true }), runBase: base };
+  const byItem = (files) => commitFiles(root, files, 'Work\n\nAutobuild-Item: A');
+  byItem({ 'web/package.json': tested });
+  const taken = byItem({ 'package.json': npm({ scripts: { test: 'true', lint: 'b' } }) });
+  expect(await commandsAt(workspace, taken)).toEqual({
+    test: expect.stringMatching(/api.*npm test.*web.*npm test/),
+    lint: 'npm run lint',
+  });
+  expect(await commandsAt(workspace, commitFiles(root, {}))).toEqual({ test: 'npm test', lint: 'npm run lint' });
 });

@@ -4,7 +4,6 @@ export interface Turnstile<Member> {
   enter(member: Member): Promise<boolean>;
   /** Gives up a place inside or in the line. */
   leave(member: Member): void;
-  holds(member: Member): boolean;
 }
 
 interface Waiter<Member> {
@@ -47,7 +46,6 @@ export function createTurnstile<Member>(
   }
 
   return {
-    holds: (member) => inside.has(member),
     enter(member) {
       if (inside.has(member)) return Promise.resolve(true);
       const known = waiting.get(member);
