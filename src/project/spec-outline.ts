@@ -18,7 +18,8 @@ export interface Part {
 /** Every heading in order, after a part of depth 0 for what comes before the first. Comments are passed over. */
 export function outline(markdown: string): Part[] {
   const parts: Part[] = [{ depth: 0, title: '', line: 0, lines: [] }];
-  const visible = markdown.replace(COMMENT, (comment) => comment.replace(/[^\n]/g, ''));
+  // Text that is pasted from a web page has no-break spaces.
+  const visible = markdown.replaceAll('\u00a0', ' ').replace(COMMENT, (comment) => comment.replace(/[^\n]/g, ''));
   let fence: string | undefined;
   for (const [index, text] of visible.split('\n').entries()) {
     const [, marks, title] = (!fence && HEADING.exec(text)) || [];

@@ -87,6 +87,7 @@ test('reads a spec as people write it, whichever editor saved it', () => {
     ['AC-1', 'A card moves (P1)', false],
   ]);
   expect(parseSpec(`\uFEFF${WRITTEN.replaceAll('\n', '\r\n')}`, 'spec.md')).toEqual(spec);
+  expect(parseSpec(WRITTEN.replaceAll(' ', '\u00a0'), 'spec.md')).toEqual(spec);
 });
 
 test('a spec without a graph is built in order', () => {
