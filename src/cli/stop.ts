@@ -1,16 +1,13 @@
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { RunState } from '../model/state.ts';
 import { post, STOPPED } from '../runs/inbox.ts';
 import { readRun, runFolder, unattended } from '../runs/read.ts';
 import { resultOf } from '../views/result.ts';
 import { plain } from '../views/style.ts';
 import { resumeCommand } from '../views/words.ts';
 import { lockHolder } from '../workspace/lock.ts';
-import { runProcess } from '../workspace/process.ts';
 import { openRepository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
-import { fromAfar } from './run/cluster.ts';
+import { attachToTheEnd, fromAfar } from './run/cluster.ts';
 
 const PATIENCE_MS = 20_000;
 
@@ -36,10 +33,4 @@ export async function run(id: string, flags: CommonFlags): Promise<number> {
     state.outcome === 'running' ? `${id} has been asked to stop, and is still winding down.` : `${id} has stopped.`;
   printResult(flags, plain(`${text} To go on:\n  ${resumeCommand(state)}`), resultOf(state));
   return 0;
-}
-
-/** Only a client writes the journal and brings the work home, so one attaches for as long as the run takes to stop. */
-async function attachToTheEnd(root: string, { command, settings }: RunState): Promise<void> {
-  const cwd = join(root, settings.project.folder);
-  await runProcess([...process.argv.slice(0, 2), ...command, '--resume'], { cwd, timeoutMs: 3 * PATIENCE_MS });
 }

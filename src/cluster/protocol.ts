@@ -1,5 +1,5 @@
 import type { RunEvent, Stamped } from '../model/events.ts';
-import type { FaultKind } from '../model/fault.ts';
+import { Fault, type FaultKind, messageOf } from '../model/fault.ts';
 import type { FeatureSteps } from '../model/feature.ts';
 import type { Spending } from '../model/ledger.ts';
 import type { Ending } from '../model/run.ts';
@@ -24,6 +24,8 @@ export interface Terms {
 
 export interface RunOrder extends Terms {
   job: Job;
+  /** The length of history at which the dispatch winds down. */
+  maxEvents: number;
   results: [key: string, result: unknown][];
   budget: Budget;
   spent: { run: Spending; items: [string, Spending][] };
@@ -86,6 +88,15 @@ export interface Pulse {
   key: string;
   activity: string;
   reports: Report[];
+}
+
+export function faultData(error: unknown): FaultData {
+  const { kind, retryAfterSeconds } = error instanceof Fault ? error : new Fault('environment', '');
+  return { kind, message: messageOf(error), retryAfterSeconds };
+}
+
+export function faultFrom({ kind, message, retryAfterSeconds }: FaultData): Fault {
+  return new Fault(kind, message, retryAfterSeconds);
 }
 
 /** Agent calls have a queue of their own, so that a check or a landing never waits behind one. */

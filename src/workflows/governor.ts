@@ -6,6 +6,8 @@ import type { AgentStepInput, StepInput } from '../model/steps.ts';
 
 const BACKOFF_SECONDS = { first: 5, longest: 300 };
 const MAX_BLIND_WAITS = 20;
+/** A timer that is set for weeks overflows, and fires at once. */
+const MAX_WAIT_SECONDS = 86_400;
 
 /** What an agent call is given when it may go ahead. */
 export type Grant = Required<Pick<AgentStepInput, 'allowance' | 'steering'>>;
@@ -108,7 +110,7 @@ export async function outlastRateLimits<Result>(
         throw new Fault('unavailable', `The agent is still rate limited after ${waits} waits: ${error.message}`);
       }
       const backoff = Math.min(BACKOFF_SECONDS.first * 2 ** waits, BACKOFF_SECONDS.longest);
-      await wait(key, Math.max(error.retryAfterSeconds ?? backoff, 1), error.message);
+      await wait(key, Math.min(Math.max(error.retryAfterSeconds ?? backoff, 1), MAX_WAIT_SECONDS), error.message);
     }
   }
 }

@@ -17,18 +17,25 @@ export function peek(state: RunState, dispatch: Dispatch & { seen: number }): Pr
   });
 }
 
-/** False when the run has ended on the cluster. */
-export function tell(dispatch: Dispatch, word: { note: string } | { stop: Ending }): Promise<boolean> {
+export function hasEnded(dispatch: Dispatch): Promise<boolean> {
   return withServer(dispatch, async ({ client }) => {
-    const workflow = client.workflow.getHandle(dispatch.name);
-    try {
-      await ('note' in word ? workflow.signal(SIGNALS.steer, [word.note]) : workflow.signal(SIGNALS.stop, word.stop));
-      return true;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return false;
-      throw error;
-    }
+    const found = await client.workflow.getHandle(dispatch.name).describe().catch(unlessGone);
+    return found?.status.name !== 'RUNNING';
   });
+}
+
+export function tell(dispatch: Dispatch, word: { note: string } | { stop: Ending }): Promise<void> {
+  return withServer(dispatch, ({ client }) => {
+    const workflow = client.workflow.getHandle(dispatch.name);
+    const sent =
+      'note' in word ? workflow.signal(SIGNALS.steer, [word.note]) : workflow.signal(SIGNALS.stop, word.stop);
+    return sent.catch(unlessGone);
+  });
+}
+
+function unlessGone(error: unknown): undefined {
+  if (error instanceof WorkflowNotFoundError) return undefined;
+  throw error;
 }
 
 async function withServer<Result>(dispatch: Dispatch, work: (server: Server) => Promise<Result>): Promise<Result> {

@@ -19,11 +19,18 @@ import type { Mirror } from './mirror.ts';
 /** Temporal takes 2 MB a payload. */
 const MAX_ORDER_BYTES = 1_900_000;
 
-/** How long a worker may be silent. The server allows a workflow task two minutes at most. */
-export function patienceSeconds(): number {
-  const seconds = Number(process.env.AUTOBUILD_WORKER_TIMEOUT || 30);
-  if (seconds >= 2 && seconds <= 120) return seconds;
-  throw new Fault('invalid', 'AUTOBUILD_WORKER_TIMEOUT must be a number of seconds from 2 to 120.');
+/** The server allows a workflow task two minutes, and a history 51,200 events. */
+export function readLimits(): Pick<RunOrder, 'patienceSeconds' | 'maxEvents'> {
+  return {
+    patienceSeconds: numberIn('AUTOBUILD_WORKER_TIMEOUT', { usual: 30, least: 2, most: 120 }),
+    maxEvents: numberIn('AUTOBUILD_MAX_HISTORY', { usual: 25_000, least: 50, most: 45_000 }),
+  };
+}
+
+function numberIn(variable: string, { usual, least, most }: Record<'usual' | 'least' | 'most', number>): number {
+  const value = Number(process.env[variable] || usual);
+  if (value >= least && value <= most) return value;
+  throw new Fault('invalid', `${variable} must be a number from ${least} to ${most}.`);
 }
 
 /** Journalled before anything leaves this machine, so that whatever a kill cuts short can be found and cleared. */
@@ -59,7 +66,7 @@ function orderFor(name: string, { state, results }: Run, job: Job, steering: str
   // The turns of an item that has landed are never replayed.
   const needed = ([key]: [string, unknown]): boolean => !landed.has(key.split('/')[0] ?? '') || !/\/.*\//.test(key);
   return {
-    ...{ name, patienceSeconds: patienceSeconds(), job, steering },
+    ...{ name, job, steering, ...readLimits() },
     results: [...results].filter(needed),
     budget: state.settings.budget,
     spent: { run: state.ledger.run, items: [...state.ledger.items] },

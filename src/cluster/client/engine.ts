@@ -1,3 +1,4 @@
+import { Fault, messageOf } from '../../model/fault.ts';
 import type { Dispatch, Ending } from '../../model/run.ts';
 import type { RunState } from '../../model/state.ts';
 import type { Controls, Engine } from '../../runs/engine.ts';
@@ -10,7 +11,7 @@ import { requireOrigin } from '../origin.ts';
 import { unfoldDetails } from '../parcels.ts';
 import { type Job, type RunEnding, SIGNALS } from '../protocol.ts';
 import { attend } from './attend.ts';
-import { announce, patienceSeconds, send } from './dispatch.ts';
+import { announce, readLimits, send } from './dispatch.ts';
 import { readNews } from './history.ts';
 import { type Mirror, openMirror, settle, takeIn } from './mirror.ts';
 
@@ -25,7 +26,7 @@ export async function onCluster(
   place: Dispatch | { address: string },
   jobOf: (state: RunState) => Job,
 ): Promise<Engine> {
-  patienceSeconds();
+  readLimits();
   await requireOrigin(repository);
   const server = await connect(place);
   return async (run, host, controls) => {
@@ -37,6 +38,9 @@ export async function onCluster(
         if (!full || stopped) return stopped || ending;
         run.emit({ type: 'run.resumed', flags: run.state.flags, settings: run.state.settings });
       }
+    } catch (error) {
+      const advice = run.state.dispatch ? '\nThe run is still on the cluster. Attach to it again with --resume.' : '';
+      throw new Fault('environment', messageOf(error) + advice);
     } finally {
       await server.client.connection.close();
     }

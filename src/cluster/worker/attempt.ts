@@ -2,16 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Blobs } from '../../model/blobs.ts';
-import { Fault, messageOf } from '../../model/fault.ts';
 import type { FeatureSteps } from '../../model/feature.ts';
 import type { PlayInput, StepInput } from '../../model/steps.ts';
 import type { Implementation } from '../../runs/engine.ts';
 import { agentStateRoot } from '../../steps/call-agent.ts';
-import type { Implementations, StepContext } from '../../steps/context.ts';
+import { type Implementations, type StepContext, withRoomFor } from '../../steps/context.ts';
 import { featureSteps } from '../../steps/graph/smoke.ts';
 import { commitsIn, type Origin } from '../origin.ts';
 import { filesIn, foldDetails, type Parcel } from '../parcels.ts';
-import type { FaultData, Outcome, StepOrder } from '../protocol.ts';
+import { faultData, type Outcome, type StepOrder } from '../protocol.ts';
 import type { Reporter } from './reporter.ts';
 import type { Site } from './sites.ts';
 import { type AttemptPlace, newPlace, vacate } from './worktrees.ts';
@@ -53,16 +52,11 @@ export async function attemptStep(
   return ending;
 }
 
-export function faultOf(error: unknown): FaultData {
-  const { kind, retryAfterSeconds } = error instanceof Fault ? error : new Fault('environment', '');
-  return { kind, message: messageOf(error), retryAfterSeconds };
-}
-
 async function perform(origin: Origin, order: StepOrder, place: AttemptPlace, context: StepContext): Promise<Ending> {
   await origin.fetch(commitsIn(order.input));
   context.signal.throwIfAborted();
   const step = stepsWith(origin)[order.step] as Implementation;
-  return { result: (await step(inPlace(order.input, place), context)) ?? null };
+  return { result: (await withRoomFor(context, () => step(inPlace(order.input, place), context))) ?? null };
 }
 
 /** The run's branch lives on `origin`. Every other step is the one that a local run uses. */
@@ -87,7 +81,7 @@ function inPlace(input: StepInput & Partial<PlayInput>, worktree: AttemptPlace):
 
 async function failure(error: unknown, { signal, workspace, blobs }: StepContext): Promise<Ending> {
   if (signal.aborted) return {};
-  const fault = faultOf(error);
+  const fault = faultData(error);
   return { fault: { ...fault, message: await foldDetails(workspace.redact(fault.message), blobs) } };
 }
 

@@ -11,8 +11,8 @@ import { probeSandbox } from '../../workspace/sandbox.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { connect, dataConverter, type Server } from '../connection.ts';
 import { requireOrigin } from '../origin.ts';
-import { agentQueueOf, type News, type Outcome, type StepOrder } from '../protocol.ts';
-import { attemptStep, faultOf } from './attempt.ts';
+import { agentQueueOf, faultData, type News, type Outcome, type StepOrder } from '../protocol.ts';
+import { attemptStep } from './attempt.ts';
 import { HEARTBEAT_MS, startReporter } from './reporter.ts';
 import { createSites, type Sites } from './sites.ts';
 import { orphanedPlaces, vacate } from './worktrees.ts';
@@ -47,13 +47,20 @@ export async function serve(repository: Repository, request: WorkerRequest): Pro
   say(
     `Worker ${IDENTITY} serves queue ${server.taskQueue} at ${address}, ${slots} at a time, from ${repository.root}.`,
   );
-  async function tidyUntilStopped(): Promise<void> {
-    while (await setTimeout(SWEEP_MS, true, { signal, ref: false }).catch(() => false)) await sweep();
-  }
-  const stopped = tidyUntilStopped();
-  await Promise.all(workers.map((worker) => worker.runUntil(stopped)));
+  await runUntil(signal, workers, sweep);
   await sweep();
   await Promise.all([connection.close(), server.client.connection.close()]);
+}
+
+/** When one of the workers fails, the other stops too. */
+async function runUntil(stop: AbortSignal, workers: Worker[], sweep: () => Promise<void>): Promise<void> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([stop, ended.signal]);
+  async function tidy(): Promise<void> {
+    while (await setTimeout(SWEEP_MS, true, { signal }).catch(() => false)) await sweep();
+  }
+  const stopped = tidy();
+  await Promise.all(workers.map((worker) => worker.runUntil(stopped).finally(() => ended.abort())));
 }
 
 /** A dead worker's processes have ended with it. Opening a workspace takes down its services and its checkouts. */
@@ -107,7 +114,7 @@ async function step({ client }: Server, sites: Sites, order: StepOrder, say: Wor
   const { fault, ...ending } = await sites
     .use(order.name, (site) => attemptStep(site, order, reporter, context.cancellationSignal))
     .catch((error: unknown): Partial<Outcome> => {
-      const { message, ...rest } = faultOf(error);
+      const { message, ...rest } = faultData(error);
       return { fault: { ...rest, message: oneLine(message, 1000) } };
     });
   const how = fault ? `failed: ${oneLine(fault.message)}` : 'result' in ending ? 'done' : 'cut off';

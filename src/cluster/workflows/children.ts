@@ -1,8 +1,8 @@
 import { type ChildWorkflowHandle, condition, setHandler, startChild } from '@temporalio/workflow';
 import type { Ending } from '../../model/run.ts';
-import { endingOf, type Grant, never } from '../../workflows/governor.ts';
+import { type Grant, never } from '../../workflows/governor.ts';
 import type { Ask } from '../../workflows/graph/messages.ts';
-import { itemWorkflowId, type News, type Report, type RunOrder } from '../protocol.ts';
+import { faultData, itemWorkflowId, type News, type Report, type RunOrder } from '../protocol.ts';
 import { idOf, type item } from './item.ts';
 import {
   haltSignal,
@@ -86,8 +86,7 @@ async function respond(parent: Parent, child: Child, number: number, question: Q
   try {
     response = { value: 'request' in question ? await child.ask(question.request) : parent.grant(question.payer) };
   } catch (error) {
-    const { fault: kind = 'environment', message = '' } = endingOf(error);
-    response = { fault: { kind, message } };
+    response = { fault: faultData(error) };
   }
   child.told++;
   await (await child.handle).signal(responseSignal, number, response);

@@ -6,13 +6,15 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
-import { Fault, messageOf } from '../../model/fault.ts';
+import { Fault } from '../../model/fault.ts';
 import type { FeatureSteps } from '../../model/feature.ts';
 import type { StepInput } from '../../model/steps.ts';
 import type { Governor, Surroundings } from '../../workflows/governor.ts';
 import { replayable, type StepRecord } from '../../workflows/replay.ts';
 import {
   agentQueueOf,
+  faultData,
+  faultFrom,
   type Outcome,
   type Pulse,
   type Report,
@@ -82,7 +84,7 @@ async function delegate(office: Office, scope: CancellationScope, step: StepName
       .catch(cutOff);
     for (const report of outcome.reports) office.report(report);
     if ('result' in outcome) return outcome.result;
-    if (outcome.fault) throw new Fault(outcome.fault.kind, outcome.fault.message, outcome.fault.retryAfterSeconds);
+    if (outcome.fault) throw faultFrom(outcome.fault);
     if (scope.consideredCancelled) throw new Error('The run was stopped.');
     if (attempt === MAX_ATTEMPTS)
       throw new Fault('environment', `${input.key} lost its worker ${attempt} times. Look at the workers, and resume.`);
@@ -109,5 +111,5 @@ function schedule({ patienceSeconds }: Terms, order: StepOrder): Promise<Outcome
 function cutOff(error: unknown): Outcome {
   const cause = error instanceof ActivityFailure ? error.cause : error;
   if (cause instanceof TimeoutFailure) return { reports: (cause.lastHeartbeatDetails as Pulse)?.reports ?? [] };
-  return { fault: { kind: 'environment', message: messageOf(cause) }, reports: [] };
+  return { fault: faultData(cause), reports: [] };
 }

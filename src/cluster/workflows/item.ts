@@ -1,12 +1,13 @@
 import { condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
 import type { RunEvent } from '../../model/events.ts';
-import { Fault, isItemBudget } from '../../model/fault.ts';
+import { isItemBudget } from '../../model/fault.ts';
 import type { Ending } from '../../model/run.ts';
 import type { StepInput } from '../../model/steps.ts';
 import { runFeatureItem } from '../../workflows/feature.ts';
 import { endingOf, type Grant, never, outlastRateLimits, payerOf } from '../../workflows/governor.ts';
 import type { Ask, ItemEnding, Reply } from '../../workflows/graph/messages.ts';
 import { runTask } from '../../workflows/task.ts';
+import { faultFrom } from '../protocol.ts';
 import { delegated, type Office, waiter } from './delegate.ts';
 import {
   haltSignal,
@@ -63,7 +64,7 @@ function linkToRun(order: ItemOrder): Link {
       await condition(() => responses.has(number) || link.halted);
       const response = responses.get(number);
       if (!response) throw new Error('The run was stopped.');
-      if ('fault' in response) throw new Fault(response.fault.kind, response.fault.message);
+      if ('fault' in response) throw faultFrom(response.fault);
       return response.value as Value;
     },
   };

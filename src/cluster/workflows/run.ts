@@ -11,8 +11,8 @@ import { type Children, createChildren } from './children.ts';
 import { delegated, waiter } from './delegate.ts';
 import { createOutbox } from './outbox.ts';
 
-/** Well inside Temporal's limits, which leaves room for the calls under way, and keeps a replay short. */
-const MAX_HISTORY = { events: 25_000, bytes: 25_000_000 };
+/** Half of Temporal's limit, which leaves room for the steps under way. */
+const MAX_HISTORY_BYTES = 25_000_000;
 const FULL = "The run's history on the server has grown long.";
 
 /** What the run's workflow knows of its events. */
@@ -31,11 +31,13 @@ export async function run(order: RunOrder): Promise<RunEnding> {
   const notes = new Set(order.steering);
   const limits = { budget: order.budget, ledger: desk.ledger, steering: () => [...notes] };
   const governor = createGovernor({ ...limits, wait: waiter(desk), settle: () => children.atRest() });
+  let asked = 0;
   const children: Children = createChildren(order, {
     ...desk,
     park: governor.park,
     grant(payer) {
-      if (isFull()) throw new Fault('environment', FULL);
+      // A dispatch that made no call would be followed by another like it.
+      if (asked++ > 0 && isFull(order)) throw new Fault('environment', FULL);
       return grantFor(limits, payer);
     },
   });
@@ -87,7 +89,7 @@ function openDesk(order: RunOrder): Desk {
   };
 }
 
-function isFull(): boolean {
+function isFull({ maxEvents }: RunOrder): boolean {
   const { historyLength, historySize } = workflowInfo();
-  return historyLength > MAX_HISTORY.events || historySize > MAX_HISTORY.bytes;
+  return historyLength > maxEvents || historySize > MAX_HISTORY_BYTES;
 }
