@@ -1,16 +1,16 @@
 import { Fault } from '../model/fault.ts';
 import { oneLine } from '../model/text.ts';
+import { findExecutable } from './executable.ts';
 import { runProcess } from './process.ts';
 import { bubblewrap } from './sandbox/bubblewrap.ts';
 import { layOut, type Policy } from './sandbox/rules.ts';
 import { seatbelt } from './sandbox/seatbelt.ts';
-import { findProgram } from './shell.ts';
 
 const WANTS_DOCKER = /docker\.sock|docker daemon|docker API|valid Docker environment|working container runtime/i;
 
 export function sandboxed(policy: Policy, argv: string[]): string[] {
   if (process.platform === 'darwin') return seatbelt(layOut(policy), argv);
-  const program = findProgram('bwrap');
+  const program = findExecutable('bwrap');
   if (program) return bubblewrap(program, layOut(policy), argv);
   throw noSandbox(
     'The sandbox needs bubblewrap, and bwrap is not on PATH. Install it, for example with `sudo apt install bubblewrap`.',

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { WorkspaceContext } from '../context.ts';
+import { findExecutable } from '../executable.ts';
 import { cacheRoot, configuredPath, isInside, packageFile, scratchRoot } from '../folders.ts';
 import { listCheckouts } from '../linked-worktrees.ts';
-import { findProgram } from '../shell.ts';
 import type { Policy } from './rules.ts';
 
 /** Below the home folder. */
@@ -66,7 +66,7 @@ export function basePolicy(context: WorkspaceContext, argv: string[]): Policy {
 
 /** A program in `bin` needs the `lib` beside it, and one in `node_modules` the packages around it. */
 function toolchainPaths(userRoot: string, program: string): string[] {
-  const found = isAbsolute(program) ? program : findProgram(program);
+  const found = isAbsolute(program) ? program : findExecutable(program);
   const programs = [process.execPath, ...(found && existsSync(found) ? [realpathSync(found)] : [])];
   const folders = [...(process.env.PATH ?? '').split(delimiter), ...programs.map(dirname)].filter(isAbsolute);
   return folders.flatMap((folder) => {

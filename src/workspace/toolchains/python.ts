@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { Commands } from '../../model/settings.ts';
-import { findProgram, shellQuote } from '../shell.ts';
+import { findExecutable } from '../executable.ts';
+import { shellQuote } from '../shell.ts';
 import { inFolder, type ProjectFolder, type Toolchain } from './toolchain.ts';
 
 interface Pyproject {
@@ -45,7 +46,7 @@ async function detect(folder: ProjectFolder): Promise<Commands> {
   if (uvRoot !== undefined && toml) return withUv(folder, uvRoot, pyproject, needs);
 
   const isAtHand = (requirement: string): boolean =>
-    nameOf(requirement) === 'pytest' && findProgram('pytest') !== undefined;
+    nameOf(requirement) === 'pytest' && findExecutable('pytest') !== undefined;
   if (!needs.mustInstall && needs.requirements.every(isAtHand)) return { test: await testWithoutInstall(folder) };
   return withPip(folder, pyproject, needs);
 }
@@ -93,9 +94,10 @@ function checkers(folder: ProjectFolder, pyproject: Pyproject, needs: Needs, run
 async function testWithoutInstall(folder: ProjectFolder): Promise<string | undefined> {
   const tests = folder.files.filter((path) => TEST_FILE.test(path));
   if (tests.length === 0) return undefined;
-  const pytest = findProgram('pytest');
+  const pytest = findExecutable('pytest');
   // A pytest that belongs to another Python than the first on PATH can only be called by name.
-  if (pytest && dirname(pytest) !== dirname(findProgram('python3') ?? '')) return `${importPath(folder, ['.'])}pytest`;
+  if (pytest && dirname(pytest) !== dirname(findExecutable('python3') ?? ''))
+    return `${importPath(folder, ['.'])}pytest`;
   const texts = pytest ? [''] : await folder.read(tests.slice(0, 20));
   if (!texts.every((text) => /\bunittest\b/.test(text) && !/\bpytest\b/.test(text))) {
     return `${importPath(folder, [])}python3 -m pytest`;
