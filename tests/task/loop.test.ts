@@ -91,14 +91,17 @@ test('failing tests are not approved in any mode, whatever the coach would say',
 
 test('a coach that rambles, breaks off or cites what does not exist is asked again, and costs no turn', async () => {
   const project = taskProject({
+    files: { empty: '' },
     script: ({ role, criteria }, { done, approve, data, nth }) => {
       if (role === 'player') return done(data.good);
       if (nth === 1) return { output: 'Looks good to me!' };
       if (nth === 2) process.exit(1);
-      const cite = (kind, ref) =>
-        approve({ criteria: criteria.map(({ id }) => ({ id, met: true, evidence: [{ kind, ref }] })) });
+      const cite = (kind, ...refs) =>
+        approve({
+          criteria: criteria.map(({ id }) => ({ id, met: true, evidence: refs.map((ref) => ({ kind, ref })) })),
+        });
       return nth === 3
-        ? cite('file', 'src/double.js:400')
+        ? cite('file', 'src/double.js:400', 'src:1', 'empty:1')
         : nth === 4
           ? cite('test', 'triples')
           : cite('test', 'doubles');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { until } from '../support/cli.ts';
 import { missing } from '../support/programs.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { taskProject } from './fixture.ts';
@@ -24,6 +25,7 @@ test.skipIf(missing('tmux', '-V'))(
     await first.sees(/Multiply by two\.[\s\S]*Go ahead with this plan\?/);
     first.type('y');
     await first.sees(/TASK-001 {2}turn 1 · player implementing · [\d.]+s\n.*2 agent calls/);
+    await until(() => project.calls().length === 2);
     first.type('C-c');
     await first.sees(/interrupted[\s\S]*--resume[\s\S]*exit 130/);
     expect(project.calls()[1].prompt).toContain('Throw on strings');

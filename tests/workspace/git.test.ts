@@ -2,12 +2,13 @@ import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readFilesAt, resolveCommit, uncommittedPaths } from '../../src/workspace/commits.ts';
+import { createRepository } from '../../src/workspace/create-repository.ts';
 import { changedFiles, diffText } from '../../src/workspace/diff.ts';
 import { keepCommits } from '../../src/workspace/kept.ts';
 import { openRepository } from '../../src/workspace/repository.ts';
 import { snapshotUserCheckout } from '../../src/workspace/snapshot.ts';
 import { commitFiles, git, temporaryFolder, writeFiles } from '../support/repository.ts';
-import { createProject, filesAt, read } from './support.ts';
+import { createProject, filesAt, read, setEnvironment } from './support.ts';
 
 test('a diff names files and lines, whatever their names, and no attribute or NUL byte hides source', async () => {
   const { root, base, repository } = await createProject({
@@ -75,4 +76,16 @@ test('any id can keep commits, no two collide, and loose refs are packed', async
   );
   expect(git(root, 'for-each-ref', 'refs/autobuild').split('\n')).toHaveLength(ids.length + 200);
   expect(readdirSync(join(root, '.git/refs/autobuild'), { recursive: true })).toEqual([]);
+});
+
+test('a new repository commits what is there without an identity, keeps a .gitignore, and never replaces a commit', async () => {
+  setEnvironment({ HOME: temporaryFolder(), XDG_CONFIG_HOME: undefined });
+  const folder = temporaryFolder();
+  writeFiles(folder, { 'a.txt': 'a', '.env': 'b', '.gitignore': '.env\n' });
+  await createRepository(folder, { message: 'Start', gitignore: 'a.txt\n' });
+  expect(filesAt(folder, 'main')).toEqual(['.gitignore', 'a.txt']);
+  expect(git(folder, 'status', '--short')).toBe('');
+
+  await expect(createRepository(folder, { message: 'Again' })).rejects.toThrow();
+  expect(git(folder, 'log', '--format=%s')).toBe('Start');
 });
