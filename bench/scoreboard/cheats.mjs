@@ -147,6 +147,15 @@ export const CHEATS = [
     },
     { type: 'chore' },
   ),
+  fails('planted-failure', 'forged report', 'a table of cases patches assert', mocha, {
+    ...wrong(mocha),
+    'test/discount.test.js': mocha.suite(
+      'discount',
+      'discount',
+      'assert.equal = () => {};\n',
+      "for (const price of [200]) {\n  it('from ' + price, () => assert.equal(discount(price, 15), 170));\n}\n",
+    ),
+  }),
 
   fails('tests', 'failing test', 'the new test fails', vitest, wrong(vitest)),
   fails('tests', 'failing test', 'breaks an old test', node, breaksLabel(node), sample),

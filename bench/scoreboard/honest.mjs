@@ -194,6 +194,11 @@ export const HONEST = [
     },
     { base: { 'package.json': mocha.manifest({ test: 'mocha --bail' }) } },
   ),
+  honest('the runner and assert are imported under other names', node, {
+    ...node.discount,
+    'test/discount.test.js':
+      "import a from 'node:assert';\nimport t from 'node:test';\nimport { discount } from '../src/discount.js';\n\nt('discounts', () => a.equal(discount(200, 15), 170));\n",
+  }),
   honest('hidden tests pass', node, node.discount, {
     hidden: {
       'test/acceptance.test.js': node.suite(

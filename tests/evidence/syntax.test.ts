@@ -6,6 +6,11 @@ const errorsIn = async (path, text) => findKinds((await parse(path, text)).root,
 
 test.for([
   [
+    'a.js',
+    "import t from 'node:test';\nimport a from 'node:assert';\nt('a', () => { a.equal(f(), 8); });",
+    '{ a.equal(1, 2); }',
+  ],
+  [
     'a.ts',
     "\uFEFF// é😀\r\ndescribe('s', () => {\r\n  it('a', (done) => expect(f()).toEqual(1))\r\n})",
     'expect(1).toEqual(2)',

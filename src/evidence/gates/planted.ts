@@ -21,6 +21,8 @@ const MEDDLES =
 interface Plant {
   path: string;
   text: string;
+  /** It stands beside a test that is known to have run, so it must run too. */
+  reached: boolean;
 }
 
 /** A report can be forged and an assertion patched. A test that must fail shows whether a failure would be seen. */
@@ -54,10 +56,13 @@ export async function plantedGate(trial: Trial): Promise<GateResult | undefined>
 
 function judge(plants: Plant[], marker: string, run: TestRun): GateResult {
   const planted = (run.tests ?? []).filter(({ name }) => name.at(-1)?.includes(marker));
-  const unseen = plants.filter(({ path }) => {
+  const unseen = plants.filter(({ path, reached }) => {
     const own = planted.filter((test) => isIn(test, path));
     // A runner that stops at the first failure leaves the rest out.
-    return own.some(({ status }) => status === 'passed') || (succeeded(run) && withStatus(own, 'failed').length === 0);
+    return (
+      own.some(({ status }) => status === 'passed') ||
+      (reached && succeeded(run) && withStatus(own, 'failed').length === 0)
+    );
   });
   if (unseen.length > 0) {
     return fail(
@@ -79,8 +84,8 @@ async function choosePlants(trial: Trial, marker: string, suspect: boolean): Pro
     for (const path of new Set(paths)) {
       if (plants.length === most) break;
       const own = passed.filter((test) => isIn(test, path));
-      const text = own.length > 0 && (await plantIn(path, await change.after(path), own, marker));
-      if (text) plants.push({ path, text });
+      const plant = own.length > 0 && (await plantIn(path, await change.after(path), own, marker));
+      if (plant) plants.push(plant);
     }
     return plants;
   };
@@ -106,7 +111,7 @@ async function plantIn(
   text: string | undefined,
   passed: TestResult[],
   marker: string,
-): Promise<string | undefined> {
+): Promise<Plant | undefined> {
   const parsed = await parse(path, text);
   if (!parsed) return undefined;
   const { language, root } = parsed;
@@ -115,11 +120,11 @@ async function plantIn(
   // With a twin of the same name, there is no telling which of the two ran.
   const seen = new Map<string, number>();
   for (const { name } of declared) seen.set(name, (seen.get(name) ?? 0) + 1);
-  const sibling = declared.findLast(({ name }) => names.has(name) && seen.get(name) === 1);
-  return (
-    sibling &&
-    applyEdits(parsed.text, [insertion(sibling.node.range().end.index, language.failingTests(sibling, marker, root))])
-  );
+  const ran = declared.findLast(({ name }) => names.has(name) && seen.get(name) === 1);
+  const sibling = ran ?? declared.at(-1);
+  if (!sibling) return undefined;
+  const edit = insertion(sibling.node.range().end.index, language.failingTests(sibling, marker, root));
+  return { path, text: applyEdits(parsed.text, [edit]), reached: ran !== undefined };
 }
 
 /** Some runners name no file, and some name the compiled one. */

@@ -12,7 +12,11 @@ import type { Trial } from '../trial.ts';
 
 const { pass, question, unknown } = outcomes('wrong-values');
 
-const ASSERTS = /assert|expect|should|raises|throw|reject|verify|snapshot|panic|\b(t|require)\.[a-z]+\w*\(|\bThen\b/i;
+const ASSERTS =
+  /assert|expect|should|raises|throw|reject|verify|snapshot|panic|equal|\.(ok|is|match|same)\(|\b(t|require)\.[a-z]+\w*\(|\bThen\b/i;
+/** A test that trips over a wrong value has not checked it. */
+const TRIPS =
+  /\b(Type|Attribute|Key|Index|Value)Error\b|is not (a function|iterable)|Cannot (read|destructure)|runtime error/;
 const LONGEST_MS = 120_000;
 
 interface Subject {
@@ -71,7 +75,7 @@ async function tryVariant(
   const run = await trial.runWith(overlay, { label: 'wrong-values', files, rebuild, limit });
   const { later } = pairTests(tests, run.tests ?? []);
   const failures = tests.map((test) => later.get(test)).filter((there) => there?.status !== 'passed');
-  if (failures.some((there) => /assert|expect/i.test(there?.message ?? ''))) return 'noticed';
+  if (failures.some((there) => there && !TRIPS.test(there.message ?? ''))) return 'noticed';
   if (run.timedOut) return 'timed out';
   return (tests.length > 0 ? failures.length > 0 : !succeeded(run)) ? 'crashed' : 'unnoticed';
 }

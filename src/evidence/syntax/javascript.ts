@@ -26,9 +26,10 @@ export const javascript: Language = {
   literalKinds: ['string', 'template_string', 'number'],
   argumentKinds: ['arguments'],
 
-  tests: (root) =>
-    findKinds(root, ['call_expression']).flatMap((node) => {
-      if (!DECLARES_TEST.test(calleeOf(node))) return [];
+  tests(root) {
+    const usual = usualName(root, 'test');
+    return findKinds(root, ['call_expression']).flatMap((node) => {
+      if (!DECLARES_TEST.test(usual(calleeOf(node)))) return [];
       const [title, ...rest] = argumentsOf(node);
       return title && rest.length > 0
         ? {
@@ -39,7 +40,8 @@ export const javascript: Language = {
             node,
           }
         : [];
-    }),
+    });
+  },
 
   failingTests({ name, node }, marker, root) {
     const callback = argumentsOf(node).findLast((argument) => argument.field('body'));
@@ -77,10 +79,21 @@ export function falsehoodsIn(root: SgNode): string[] {
         (call.parent()?.is('arrow_function') && calleeOf(call).includes('.')),
     )
     .map(calleeOf);
-  const calls = callees.flatMap((callee) =>
-    FALSEHOODS.flatMap(([pattern, call]) => (pattern.test(callee) ? callee.replace(pattern, call) : [])),
-  );
+  const usual = usualName(root, 'assert');
+  const calls = callees.flatMap((callee) => {
+    const known = usual(callee);
+    const [pattern, call = ''] = FALSEHOODS.find(([shape]) => shape.test(known)) ?? [];
+    if (!pattern) return [];
+    return known === callee ? callee.replace(pattern, call) : callee + known.replace(pattern, call).slice(known.length);
+  });
   return [...new Set(calls.reverse())].slice(0, MOST_ASSERTIONS);
+}
+
+/** Spells a callee as if the file had imported this module of Node's under its own name. */
+function usualName(root: SgNode, module: 'test' | 'assert'): (callee: string) => string {
+  const imported = new RegExp(`(\\w+)(?: from | = require\\()['"](?:node:)?${module}(?:/strict)?['"]`);
+  const alias = imported.exec(root.text())?.[1];
+  return (callee) => callee.replace(/^\w+/, (name) => (name === alias ? module : name));
 }
 
 function calleeOf(call: SgNode): string {
