@@ -14,7 +14,7 @@ export const FALLBACK_IDENTITY = { name: 'autobuild', email: 'autobuild@localhos
 
 const rememberEntries = createMemo<TreeEntry[]>();
 const rememberFiles = createMemo<string[]>();
-const rememberTree = createMemo<string>();
+const rememberTree = createMemo<string>(1000);
 const anonymous = new WeakSet<Repository>();
 
 export async function resolveCommit(repository: Repository, ref: string): Promise<string | undefined> {
