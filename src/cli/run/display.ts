@@ -20,22 +20,26 @@ export async function displayRun(run: Run, flags: CommonFlags): Promise<Display>
   const least = leastLevel(flags);
   const noticed = new Set<string>();
   let held: string[] | undefined;
+  let redraw: NodeJS.Immediate | undefined;
+
+  function draw(): void {
+    redraw = undefined;
+    const size = { columns: stream.columns || 80, rows: stream.rows || 24 };
+    if (!held) live?.(forStream(stream, liveFrame(run.state, Date.now(), size)));
+  }
 
   run.subscribe((event) => {
     const line = logLine(event, run.state);
     if (!line || LEVELS.indexOf(line.level) < least || noticed.has(line.text)) return;
     if (event.type === 'notice') noticed.add(line.text);
     if (held) held.push(line.text);
-    else if (live) live.persist(forStream(stream, line.text));
-    else say(flags, line.text);
+    else if (live) {
+      live.persist(forStream(stream, line.text));
+      // That erased the live view, which would flicker if it waited for the next tick.
+      redraw ??= setImmediate(draw);
+    } else say(flags, line.text);
   });
-  if (live) {
-    const draw = (): void =>
-      live(
-        forStream(stream, liveFrame(run.state, Date.now(), { columns: stream.columns || 80, rows: stream.rows || 24 })),
-      );
-    setInterval(() => held ?? draw(), REDRAW_MS).unref();
-  }
+  if (live) setInterval(draw, REDRAW_MS).unref();
   return {
     pause() {
       const lines: string[] = [];
