@@ -59,7 +59,10 @@ function refuseUnfinished(state: RunState, { open }: Paperwork, { force }: Flags
 
 async function deliver(repository: Repository, state: RunState, flags: Flags): Promise<Delivery> {
   if (flags.merge) return mergeIntoTarget(repository, state, flags);
-  if (flags.pr) throw new Fault('unavailable', `--pr is not built yet. Push ${state.branch} yourself.`);
+  if (flags.pr) {
+    const { openPullRequest } = await import('./github/pull-request.ts');
+    return { ...(await openPullRequest(repository, state, flags)), next: [] };
+  }
   const mergeCommand = `git merge --no-ff ${shellWord(state.branch)}`;
   const lines = [`The work is on ${state.branch}${state.target ? `, which began on ${state.target}` : ''}.`];
   return { lines, next: [mergeCommand, cleanupCommand(state)], json: { mergeCommand } };

@@ -15,6 +15,7 @@ import { loopEngine } from './loop/engine.ts';
 import { watchLoopFiles } from './loop/files.ts';
 import { draftOf, type LoopFlags, limitsOf, modeOf, refuseNewSignal, withinCheckout } from './loop/request.ts';
 import { say } from './output.ts';
+import { openReport } from './report/open.ts';
 import type { Preparation, PreparedRun } from './run/definition.ts';
 import { resolveBase } from './run/host.ts';
 import { launch } from './run/launch.ts';
@@ -62,6 +63,7 @@ async function prepare(mode: LoopMode, problem: string, preparation: Preparation
     items: [],
     roles: roles.filter((role) => role !== 'coach' || mode !== 'prototype'),
     watch: watchLoopFiles,
+    finish: openReport,
     engine: loopEngine(inputOf),
   };
 }

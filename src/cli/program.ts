@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { MODES } from '../model/item.ts';
 
@@ -105,12 +105,13 @@ export function createProgram(): Command {
   withAgentFlags(
     command(program, 'demo', 'Watch a false "done" get caught, in a temp folder', () => import('./demo.ts')),
   );
+  command(program, 'action', 'What action.yml runs', () => import('./github/action.ts'), { hidden: true });
   return program;
 }
 
-function command(parent: Command, usage: string, description: string, load: Loader): Command {
+function command(parent: Command, usage: string, description: string, load: Loader, listing?: CommandOptions): Command {
   return parent
-    .command(usage)
+    .command(usage, listing)
     .description(description)
     .option('--json', 'print one JSON object; all else goes to standard error')
     .option('--verbose', 'say more')

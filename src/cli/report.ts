@@ -1,5 +1,30 @@
-import { Fault } from '../model/fault.ts';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { Fault, messageOf } from '../model/fault.ts';
+import type { RunState } from '../model/state.ts';
+import { readRun, runFolder } from '../runs/read.ts';
+import { plain } from '../views/style.ts';
+import { openRepository, type Repository } from '../workspace/repository.ts';
+import { type CommonFlags, printResult } from './output.ts';
+import { pageOf } from './report/page.ts';
 
-export async function run(): Promise<number> {
-  throw new Fault('unavailable', 'This command is not built yet.');
+export async function run(id: string, flags: CommonFlags & { out?: string }): Promise<number> {
+  const repository = await openRepository(process.cwd());
+  const state = readRun(repository.root, id);
+  const file = await writeReport(repository, state, flags.out);
+  printResult(flags, flags.json ? '' : plain(file), { id, outcome: state.outcome, file });
+  return 0;
+}
+
+/** Returns the file's path. */
+export async function writeReport(repository: Repository, state: RunState, out?: string): Promise<string> {
+  const file = resolve(out ?? join(runFolder(repository.root, state.id), 'report.html'));
+  const page = await pageOf(repository, state);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, page);
+  } catch (error) {
+    throw new Fault('invalid', `Could not write the report (${messageOf(error)}). Name another file with --out.`);
+  }
+  return file;
 }

@@ -1,0 +1,35 @@
+import type { DiffFile } from 'diff2html/lib/types.js';
+import type { BlobRef } from '../../model/blobs.ts';
+
+export interface ChangedPath {
+  path: string;
+  oldPath?: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  binary: boolean;
+  added: number;
+  removed: number;
+}
+
+export interface ShownFile extends ChangedPath {
+  /** Without secrets. Left out when it is binary, or there is no room for it. */
+  patch?: DiffFile;
+  /** Changed lines that no test ran. */
+  uncovered: number[];
+}
+
+/** What a run's branch changes. */
+export interface Change {
+  /** All of them, the most telling first. */
+  files: ShownFile[];
+  /** Styles, markup and assets that no browser looked at as they are now. */
+  unseen: string[];
+  /** Why the change could not be read. */
+  problem?: string;
+}
+
+/** What a run's page needs that its journal only names. */
+export interface Material {
+  change: Change;
+  /** Screenshots: JPEG, in base64. */
+  images: Map<BlobRef, string>;
+}
