@@ -79,5 +79,5 @@ function loopStanding(state: RunState): string {
   if (loop.plan.mode === 'ab-test')
     return loop.best ? `The winner of ${tried} is "${loop.best.description}".` : `No winner in ${tried}.`;
   const kept = `${all.filter(({ status }) => status === 'keep').length} of ${tried} kept`;
-  return loop.total ? `${kept}: ${describeComparison(loop.plan.signal, loop.total)}.` : `${kept}.`;
+  return loop.total ? `${kept}. Gain: ${describeComparison(loop.plan.signal, loop.total)}.` : `${kept}.`;
 }

@@ -1,4 +1,5 @@
 import type { Blobs } from '../../model/blobs.ts';
+import { failedGates } from '../../model/evidence.ts';
 import { headOf, type RunState } from '../../model/state.ts';
 import { openBlobs } from '../../runs/blobs.ts';
 import { runFolder } from '../../runs/read.ts';
@@ -15,7 +16,8 @@ import { changedPaths, unseenPaths } from './paths.ts';
 import { redactorOf } from './redactor.ts';
 import { uncoveredLines } from './uncovered.ts';
 
-const IMAGE_CHARACTERS = 4_000_000;
+const BLOB_CHARACTERS = 4_000_000;
+const MAX_OUTPUTS = 20;
 const remember = createMemo<Change>();
 
 /** Reads what the journal only names, and renders the run. */
@@ -24,11 +26,11 @@ export async function pageOf(repository: Repository, state: RunState, link?: Lin
   // A live page is made again every second, and its change seldom differs.
   const gaps = keptItems(state).map(({ evidence }) => evidence?.uncovered ?? '');
   const key = [state.base, headOf(state), looksOf(state)[0]?.at, gaps.join('')].join(' ');
-  const [change, images] = await Promise.all([
+  const [change, contents] = await Promise.all([
     remember(repository, key, () => readChange(repository, state, blobs)).catch(unreadable),
-    readImages(state, blobs),
+    readBlobs(state, blobs),
   ]);
-  return runPage(state, { change, images }, Date.now(), link);
+  return runPage(state, { change, blobs: contents }, Date.now(), link);
 }
 
 async function readChange(repository: Repository, state: RunState, blobs: Blobs): Promise<Change> {
@@ -55,16 +57,20 @@ function unreadable(error: unknown): Change {
   return { files: [], unseen: [], problem: `The change could not be read: ${error.message}` };
 }
 
-async function readImages(state: RunState, blobs: Blobs): Promise<Material['images']> {
-  const images: Material['images'] = new Map();
-  let room = IMAGE_CHARACTERS;
-  for (const { image } of looksOf(state)
+async function readBlobs(state: RunState, blobs: Blobs): Promise<Material['blobs']> {
+  const outputs = keptItems(state).flatMap(({ evidence }) =>
+    (evidence ? failedGates(evidence) : []).flatMap(({ output }) => output ?? []),
+  );
+  const images = looksOf(state)
     .slice(0, MAX_LOOKS)
-    .flatMap(({ screenshots }) => screenshots)) {
-    const content = await blobs.get(image);
+    .flatMap(({ screenshots }) => screenshots.map(({ image }) => image));
+  const contents: Material['blobs'] = new Map();
+  let room = BLOB_CHARACTERS;
+  for (const ref of [...outputs.slice(0, MAX_OUTPUTS), ...images]) {
+    const content = await blobs.get(ref);
+    if (content.length > room) continue;
     room -= content.length;
-    if (room < 0) break;
-    images.set(image, content);
+    contents.set(ref, content);
   }
-  return images;
+  return contents;
 }

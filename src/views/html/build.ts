@@ -4,7 +4,6 @@ import { trialProblems } from '../../model/build-text.ts';
 import type { RunState } from '../../model/state.ts';
 import { count } from '../../model/text.ts';
 import { looksOf } from '../looks.ts';
-import type { Locate } from './changes.ts';
 import { itemRow, type Row, rowList } from './items.ts';
 import {
   type Content,
@@ -20,32 +19,32 @@ import {
   rendered,
   type Section,
 } from './markup.ts';
-import type { Material } from './material.ts';
+import type { Sources } from './material.ts';
 
 export const MAX_LOOKS = 8;
 const MAX_SPRINTS = 40;
 const MAX_ROUNDS = 8;
 const MAX_FLOWS = 30;
 
-export function buildSections(state: RunState, { images }: Material, locate: Locate): Section[] {
+export function buildSections(state: RunState, sources: Sources): Section[] {
   const build = buildStateOf(state);
   const rows = [...state.items.values()].map((item): Row => {
-    const row = itemRow(state, item, locate);
+    const row = itemRow(state, item, sources);
     const flows = build.sprints.get(item.item.id)?.evaluations.at(-1)?.flows ?? [];
-    return { ...row, details: () => [headed('Flows', points(flows, MAX_FLOWS, flowOf)), row.details()] };
+    return { ...row, details: () => [row.details(), headed('Flows', points(flows, MAX_FLOWS, flowOf))] };
   });
   return [
-    screensSection(state, images),
+    screensSection(state, sources),
     scoresSection(build),
     { id: 'items', title: 'Sprints', body: rows.length > 0 && [rowList(rows), smokeOf(build)] },
   ];
 }
 
-function screensSection(state: RunState, images: Material['images']): Section {
+function screensSection(state: RunState, { blobs }: Sources): Section {
   const looks = looksOf(state);
   const shown = looks.slice(0, MAX_LOOKS).map(({ sprint, turn, screenshots, consoleErrors, accessibility }, index) => {
     const figures = screenshots.map(({ width, image }) => {
-      const source = images.get(image);
+      const source = blobs.get(image);
       return (
         source &&
         html`<figure><img src="${jpeg(source)}" alt="The app after ${sprint}, ${width} pixels wide"><figcaption>${width} px</figcaption></figure>`
@@ -107,7 +106,7 @@ function scoreTable(id: string, { evaluations }: SprintState): Html | false {
 function flowOf({ flow, status, message }: FlowResult): Html {
   const tone = status === 'passed' ? 'pass' : status === 'failed' ? 'fail' : 'unknown';
   const text = html`<b>${flow.criterion}</b> ${status}${flow.persistent && ', with a reload and a restart'}`;
-  return point(tone, text, note(message), html`<code class="command">${flow.act}\n${flow.check}</code>`);
+  return point(tone, text, note(message), html`<code class="output">${flow.act}\n${flow.check}</code>`);
 }
 
 function smokeOf({ smokes }: BuildState): Content {

@@ -4,7 +4,7 @@ import { headOf, type RunState } from '../../model/state.ts';
 import { count } from '../../model/text.ts';
 import { keptItems } from '../concerns.ts';
 import { type Content, command, type Html, html, leftOut, note, rendered, type Section } from './markup.ts';
-import type { Change, ShownFile } from './material.ts';
+import type { Change, ShownFile, Sources } from './material.ts';
 import { badge } from './outcome.ts';
 
 const MAX_FILES = 300;
@@ -24,10 +24,7 @@ const TEMPLATES = {
   ].join(''),
 };
 
-/** Where a citation such as `src/price.js:12` is in the page, if it is. */
-export type Locate = (ref: string) => string | undefined;
-
-export function locatorOf({ files }: Change): Locate {
+export function locatorOf({ files }: Change): Sources['locate'] {
   const positions = new Map(files.slice(0, MAX_FILES).map(({ path }, index) => [path, index]));
   return (ref) => {
     const [, path = ref, line] = /^(.*):(\d+)(?:-\d+)?$/.exec(ref) ?? [];

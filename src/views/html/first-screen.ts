@@ -37,12 +37,15 @@ function figures(state: RunState, { files, problem }: Change, now: number): Html
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const tests = state.kind === 'task' && items[0]?.evidence?.tests;
   const worked = state.workedMs + (state.outcome === 'running' ? now - state.updatedAt : 0);
+  const [cost, unknown] = describeCost(state.ledger.run).split(' plus ');
   const all: Record<string, Content> = {
     Change:
       !problem && html`${lineCounts(total('added'), total('removed'))} <small>${count(files.length, 'file')}</small>`,
-    Tests: tests && html`${tests.passed} passed ${tests.failed > 0 && html`<small>${tests.failed} failed</small>`}`,
+    Tests:
+      tests &&
+      html`${tests.passed} passed ${tests.failed > 0 && html`<small class="removed">${tests.failed} failed</small>`}`,
     Turns: String(items.reduce((sum, item) => sum + turnsUsed(item), 0)),
-    Cost: html`${describeCost(state.ledger.run)} <small>${count(state.ledger.run.calls, 'call')}</small>`,
+    Cost: html`${cost} <small>${unknown ? `plus ${unknown}` : count(state.ledger.run.calls, 'call')}</small>`,
     Time: duration(worked / 1000),
   };
   const shown = Object.entries(all).map(([name, value]) => value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`);

@@ -4,9 +4,9 @@ import { count, oneLine } from '../../model/text.ts';
 import { KIND_VIEWS } from '../kinds.ts';
 import { OUTCOME_NAMES } from '../standing.ts';
 import { describeCost } from '../words.ts';
-import type { Locate } from './changes.ts';
 import { criteriaList, gateList, turnList } from './evidence.ts';
 import { type Content, command, type Html, headed, html, mark, note, type Tone } from './markup.ts';
+import type { Sources } from './material.ts';
 import { toneOf } from './outcome.ts';
 
 const MAX_ROWS = 1000;
@@ -49,7 +49,7 @@ function rowOf({ anchor, tone, name, title, facts }: Row, details: Html | false)
   return html`<details id="${anchor}"><summary class="row">${row}</summary><div class="details">${details}</div></details>`;
 }
 
-export function itemRow(state: RunState, item: ItemState, locate: Locate): Row {
+export function itemRow(state: RunState, item: ItemState, sources: Sources): Row {
   const { id, title } = item.item;
   const outcome = outcomeOf(state, item);
   const turns = turnsUsed(item);
@@ -64,19 +64,19 @@ export function itemRow(state: RunState, item: ItemState, locate: Locate): Row {
   return {
     ...{ anchor: `item-${id}`, tone: toneOf(outcome), name: id, title },
     facts: facts.filter(Boolean).join(' · '),
-    details: () => itemDetails(item, locate),
+    details: () => itemDetails(item, sources),
   };
 }
 
-export function itemDetails(item: ItemState, locate: Locate): Content {
-  const { base, commit, reason, evidence, design } = item;
+export function itemDetails(item: ItemState, sources: Sources): Content {
+  const { base, commit, reason, design } = item;
   const { dependencies = [] } = item.item;
   const own = base && commit && base !== commit && command(`git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`);
   return [
     note(reason),
     note(dependencies.length > 0 && `It builds on ${dependencies.join(', ')}.`),
-    headed('Criteria', criteriaList(item, locate)),
-    headed('Gates', gateList(evidence?.gates)),
+    headed('Criteria', criteriaList(item, sources)),
+    headed('Gates', gateList(item, sources)),
     headed('Plan', note(design?.plan)),
     headed('Turns', turnList(item)),
     headed('Its own change', own),

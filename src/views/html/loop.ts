@@ -4,11 +4,11 @@ import { describeComparison, describeIteration, describeMetric, describeSignal }
 import type { RunState } from '../../model/state.ts';
 import { findingsOf } from '../loop-log.ts';
 import { plain } from '../style.ts';
-import type { Locate } from './changes.ts';
 import { chart, colour } from './chart.ts';
 import { entry } from './evidence.ts';
 import { itemDetails, itemRow, type Row, rowList } from './items.ts';
 import { type Content, html, lines, type Section, type Tone } from './markup.ts';
+import type { Sources } from './material.ts';
 
 const MAX_POINTS = 300;
 const STATUSES: Record<Iteration['status'], [Tone, string]> = {
@@ -30,7 +30,7 @@ interface Point {
   title: string;
 }
 
-export function loopSections(state: RunState, locate: Locate): Section[] {
+export function loopSections(state: RunState, sources: Sources): Section[] {
   const loop = loopStateOf(state);
   if (!loop) return [];
   const { signal, scope, problem } = loop.plan;
@@ -51,16 +51,21 @@ export function loopSections(state: RunState, locate: Locate): Section[] {
   const iterations = iterationsOf(loop);
   const ended = new Set(iterations.map(({ id }) => id));
   const rows = [
-    ...iterations.map((iteration) => iterationRow(state, loop, iteration, locate)),
-    ...[...state.items.values()].filter(({ item }) => !ended.has(item.id)).map((item) => itemRow(state, item, locate)),
+    ...iterations.map((iteration) => iterationRow(state, loop, iteration, sources)),
+    ...[...state.items.values()].filter(({ item }) => !ended.has(item.id)).map((item) => itemRow(state, item, sources)),
   ];
   return [
     { id: 'metric', title: 'Signal', body: [metricChart(loop), html`<dl class="card padded account">${facts}</dl>`] },
-    { id: 'items', title: 'Iterations', body: rowList(rows) },
+    {
+      id: 'items',
+      title: 'Iterations',
+      aside: iterations.some(({ comparison }) => comparison) && 'A gain is positive, whichever way the metric points',
+      body: rowList(rows),
+    },
   ];
 }
 
-function iterationRow(state: RunState, { plan: { signal } }: LoopState, iteration: Iteration, locate: Locate): Row {
+function iterationRow(state: RunState, { plan: { signal } }: LoopState, iteration: Iteration, sources: Sources): Row {
   const { id, number, description, status, standing, reading, comparison, reason, branch, dropped } = iteration;
   const [tone, word] = STATUSES[status];
   const item = state.items.get(id);
@@ -82,7 +87,7 @@ function iterationRow(state: RunState, { plan: { signal } }: LoopState, iteratio
     facts: [measured, standing && standing !== 'drop' ? standing : word].filter(Boolean).join(' · '),
     details: () => [
       account.some(Boolean) && html`<dl class="account">${account}</dl>`,
-      item && itemDetails({ ...item, reason: undefined }, locate),
+      item && itemDetails({ ...item, reason: undefined }, sources),
     ],
   };
 }

@@ -54,7 +54,9 @@ export function leftOut(amount: number): Content {
 }
 
 export function command(text: string): Html {
-  return html`<code class="command">${text}</code>`;
+  // A line must not break inside a flag.
+  const words = text.split(/(\s+)/).map((word, index) => (index % 2 ? word : html`<span>${word}</span>`));
+  return html`<code class="command">${words}</code>`;
 }
 
 export function headed(heading: string, content: Content): Content {

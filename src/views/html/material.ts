@@ -30,6 +30,12 @@ export interface Change {
 /** What a run's page needs that its journal only names. */
 export interface Material {
   change: Change;
-  /** Screenshots: JPEG, in base64. */
-  images: Map<BlobRef, string>;
+  /** Those that fit, of the screenshots and of what failed gates printed. */
+  blobs: Map<BlobRef, string>;
+}
+
+/** What the evidence on a page can point to. */
+export interface Sources extends Pick<Material, 'blobs'> {
+  /** Where a citation such as `src/price.js:12` is in the page, if it is. */
+  locate(ref: string): string | undefined;
 }

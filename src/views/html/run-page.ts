@@ -1,19 +1,18 @@
 import type { RunState } from '../../model/state.ts';
 import { buildSections } from './build.ts';
-import { changesSection, type Locate, locatorOf } from './changes.ts';
+import { changesSection, locatorOf } from './changes.ts';
 import { activitySection, steeringSection } from './controls.ts';
 import { documentOf, type Link } from './document.ts';
 import { criteriaList, gateList, turnList } from './evidence.ts';
 import { blockersSection, concernsSection, heading, nextSection } from './first-screen.ts';
 import { itemRow, rowList } from './items.ts';
 import { type Content, html, note, type Section, section } from './markup.ts';
-import type { Material } from './material.ts';
+import type { Material, Sources } from './material.ts';
 import { spendingSection } from './spending.ts';
 
 /** A run as one page: the report, or with `link` the dashboard's view of it. */
-export async function runPage(state: RunState, material: Material, now: number, link?: Link): Promise<string> {
-  const { change } = material;
-  const [before, after] = await ownSections(state, material, now, locatorOf(change));
+export async function runPage(state: RunState, { change, blobs }: Material, now: number, link?: Link): Promise<string> {
+  const [before, after] = await ownSections(state, { blobs, locate: locatorOf(change) }, now);
   const sections = [...before, changesSection(state, change), ...after, spendingSection(state)].filter(
     ({ body }) => body,
   );
@@ -28,29 +27,24 @@ ${sections.map(section)}`;
 }
 
 /** What a kind of run shows before its diff, and after. The chart library is loaded only for those that need it. */
-async function ownSections(
-  state: RunState,
-  material: Material,
-  now: number,
-  locate: Locate,
-): Promise<[Section[], Section[]]> {
-  if (state.kind === 'task' || state.kind === 'plan') return taskSections(state, locate);
-  if (state.kind === 'loop') return [(await import('./loop.ts')).loopSections(state, locate), []];
+async function ownSections(state: RunState, sources: Sources, now: number): Promise<[Section[], Section[]]> {
+  if (state.kind === 'task' || state.kind === 'plan') return taskSections(state, sources);
+  if (state.kind === 'loop') return [(await import('./loop.ts')).loopSections(state, sources), []];
   const timeline = (await import('./timeline.ts')).timelineSection(state, now);
-  if (state.kind === 'build') return [[...buildSections(state, material, locate), timeline], []];
-  const rows = [...state.items.values()].map((item) => itemRow(state, item, locate));
+  if (state.kind === 'build') return [[...buildSections(state, sources), timeline], []];
+  const rows = [...state.items.values()].map((item) => itemRow(state, item, sources));
   return [[timeline, { id: 'items', title: 'Tasks', body: rowList(rows) }], []];
 }
 
-function taskSections(state: RunState, locate: Locate): [Section[], Section[]] {
+function taskSections(state: RunState, sources: Sources): [Section[], Section[]] {
   const [item] = state.items.values();
   if (!item) return [[], []];
   const card = (content: Content): Content => content && html`<div class="card padded">${content}</div>`;
   const checked = item.evidence && html`On a clean checkout of <code>${item.evidence.commit.slice(0, 7)}</code>`;
   return [
     [
-      { id: 'criteria', title: 'Criteria', body: card(criteriaList(item, locate)) },
-      { id: 'gates', title: 'Gates', aside: checked, body: card(gateList(item.evidence?.gates)) },
+      { id: 'criteria', title: 'Criteria', body: card(criteriaList(item, sources)) },
+      { id: 'gates', title: 'Gates', aside: checked, body: card(gateList(item, sources)) },
     ],
     [
       { id: 'plan', title: 'Plan', body: card(note(item.design?.plan)) },
