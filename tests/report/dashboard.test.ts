@@ -28,7 +28,7 @@ test.skipIf(missing('chromium'))('follows a live run, steers it and stops it, wi
   const project = taskProject({
     files: { [TASK_FILE]: TASK.replace(/title: .*/, `title: ${JSON.stringify(HOSTILE)}`) },
     config: { commands: { test: 'true' } },
-    async script({ role, turn }, { done, feedback, data, fs, sleep, folder }) {
+    script: async ({ role, turn }, { done, feedback, data, fs, sleep, folder }) => {
       while (!fs.existsSync(`${folder}/${role}-${turn}`)) await sleep(50);
       return role === 'player' ? done(data.good) : feedback('Once more.');
     },

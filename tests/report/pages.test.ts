@@ -30,7 +30,7 @@ describe.skipIf(missing('chromium'))('a report, in Chromium', () => {
     const project = taskProject({
       files: { [TASK_FILE]: task.replace(/title: .*/, `title: ${JSON.stringify(HOSTILE)}`) },
       data: { work, words: HOSTILE + ESCAPES },
-      script({ role, questions, criteria }, { done, approve, data }) {
+      script: ({ role, questions, criteria }, { done, approve, data }) => {
         if (role === 'player') return done(data.work, { summary: data.words });
         return approve({
           summary: data.words,
@@ -39,7 +39,8 @@ describe.skipIf(missing('chromium'))('a report, in Chromium', () => {
         });
       },
     });
-    expect((await project.task()).json.outcome).toBe('approved');
+    const ran = await project.task();
+    expect(ran.json.outcome, ran.text).toBe('approved');
     const { stdout } = await project.run('report', 'TASK-001');
     expect(stdout).toBe(`${project.root}/.guardkit/runs/TASK-001/report.html\n`);
     const { page, text, requests, problems } = await visit(fileUrl(stdout.trim()));
