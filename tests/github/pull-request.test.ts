@@ -26,7 +26,7 @@ test("an issue's URL becomes a task, and then one pull request that a second pus
   ].join('\n');
   const title = '--repo $(touch pwned) for @octocat';
   const github = withGitHub(project.root, { [ISSUE]: { title, body, state: 'OPEN', labels: [{ name: 'bug' }] } });
-  const task = (...more) => github.run('task', `${ISSUE}#issuecomment-1`, '--no-sandbox', '--type', 'docs', ...more);
+  const task = (...more) => github.run('task', `${ISSUE}#issuecomment-1`, '--no-sandbox', '--type', 'chore', ...more);
   const [id, branch] = ['GH-shop-js-7', 'autobuild/GH-shop-js-7'];
   const pushed = () => git(github.remotes.acme, 'for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`);
 
