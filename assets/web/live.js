@@ -51,6 +51,7 @@ async function send(event) {
   const form = event.target;
   const note = form.elements.note.value;
   const action = event.submitter?.getAttribute('formaction') ?? form.action;
+  tell('reply', action === form.action ? 'Sending…' : 'Stopping…');
   try {
     const response = await fetch(action, { method: 'POST', body: new URLSearchParams({ note }) });
     tell('reply', await response.text());

@@ -6,6 +6,9 @@ import { git, temporaryFolder, writeFiles } from '../support/repository.ts';
 
 const PROGRAM = fileURLToPath(new URL('gh.mjs', import.meta.url));
 
+/** What GitHub would take for a person, an issue or a link. */
+export const MENTION = /@\w|#\d|GH-\d|:\/\//i;
+
 /** Gives a repository a bare `origin` that belongs to `acme`, and a `gh` that reaches nothing else. */
 export function withGitHub(root: string, issues = {}) {
   const folder = temporaryFolder();

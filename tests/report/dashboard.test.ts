@@ -54,8 +54,8 @@ test.skipIf(missing('chromium'))('follows a live run, steers it and stops it, wi
   expect(await note.inputValue()).toBe(`Mind the ${HOSTILE}`);
   await page.keyboard.press('Control+Enter');
   await page.locator('#steer li', { hasText: HOSTILE }).waitFor();
+  await page.locator('#reply', { hasText: "Your note goes into TASK-001's next prompts." }).waitFor();
   expect(await note.inputValue()).toBe('');
-  expect(await text('#reply')).toBe("Your note goes into TASK-001's next prompts.");
   expect(await page.locator('#file-0').getAttribute('open')).toBeNull();
   await expectOnlyText(page);
 
@@ -107,7 +107,7 @@ test('answers only with its token, at its own address, to its own pages', async 
     expect(await status(at(action, `${url.search}&note=a`))).toBe(404);
   }
   expect(await status(at('/runs/RUN-1/steer'), form('note=+'))).toBe(400);
-  expect(await status(at('/runs/RUN-1/steer'), form('note=a', { origin: url.origin }))).toBe(200);
+  expect(await status(at('/runs/RUN-1/steer'), form('note=--json', { origin: url.origin }))).toBe(200);
   expect(await status(at('/runs/RUN-1/stop'), form(''))).toBe(200);
   expect(readdirSync(join(project.root, '.guardkit/runs/RUN-1/inbox'))).toHaveLength(1);
   for (const id of ['NONE', '..%2Fruns%2FRUN-1']) expect(await status(at(`/runs/${id}`)), id).toBe(404);

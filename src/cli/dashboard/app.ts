@@ -4,7 +4,6 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { Fault, messageOf } from '../../model/fault.ts';
-import { post } from '../../runs/inbox.ts';
 import { journalFile } from '../../runs/journal.ts';
 import { listOverviews } from '../../runs/overview.ts';
 import { readRun, runFolder } from '../../runs/read.ts';
@@ -15,8 +14,8 @@ import { packageFile } from '../../workspace/folders.ts';
 import { lockHolder } from '../../workspace/lock.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import { pageOf } from '../report/page.ts';
-import { steer } from '../steer.ts';
 import { guard } from './guard.ts';
+import { perform } from './perform.ts';
 
 const MAX_BODY_BYTES = 256 * 1024;
 
@@ -47,10 +46,10 @@ export function createApp(repository: Repository, token: string): Hono {
     return context.html(await pageOf(repository, readRun(root, id), link));
   });
   app.post('/runs/:id/steer', async (context) => {
-    const { note } = await context.req.parseBody();
-    return context.text(steer(root, context.req.param('id'), typeof note === 'string' ? note : '').text);
+    const note = new URLSearchParams(await context.req.text()).get('note') ?? '';
+    return context.text(await perform(root, 'steer', context.req.param('id'), note));
   });
-  app.post('/runs/:id/stop', (context) => context.text(stop(root, context.req.param('id'))));
+  app.post('/runs/:id/stop', async (context) => context.text(await perform(root, 'stop', context.req.param('id'))));
 
   app.notFound((context) => refuse(context, new Fault('missing', 'There is no such page.'), link));
   app.onError((error, context) => refuse(context, error, link));
@@ -74,13 +73,6 @@ function versionOf(folder: string): string | undefined {
   if (!existsSync(journalFile(folder)) || lockHolder(folder) !== undefined) return undefined;
   const { size, mtimeMs } = statSync(journalFile(folder));
   return `"${size}-${mtimeMs}"`;
-}
-
-function stop(root: string, id: string): string {
-  const { outcome } = readRun(root, id);
-  if (outcome !== 'running') return `${id} is not running: it ended ${outcome}.`;
-  post(runFolder(root, id), { type: 'stop' });
-  return `${id} has been asked to stop. It can be resumed.`;
 }
 
 function refuse(context: Context, error: Error, link: Link): Response {
