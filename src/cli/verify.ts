@@ -16,6 +16,7 @@ import { blobRef } from '../runs/blobs.ts';
 import { gateLines } from '../views/gates.ts';
 import { paint, plain } from '../views/style.ts';
 import { readFilesAt, resolveCommit, treeOf } from '../workspace/commits.ts';
+import { packageFolder } from '../workspace/package-folder.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
 import { probeSandbox } from '../workspace/sandbox.ts';
 import { snapshotUserCheckout } from '../workspace/snapshot.ts';
@@ -119,7 +120,11 @@ async function findHead(repository: Repository, ref: string | undefined): Promis
 
 async function settingsAt(repository: Repository, base: string, { sandbox }: VerifyOptions): Promise<ProjectSettings> {
   const text = (await readFilesAt(repository, base, [CONFIG_FILE])).get(CONFIG_FILE);
-  return resolveSettings(parseConfig(text, `${CONFIG_FILE} at the base`), { sandbox }, repository).project;
+  return resolveSettings(
+    parseConfig(text, `${CONFIG_FILE} at the base`),
+    { sandbox },
+    { root: repository.root, folder: packageFolder(repository) },
+  ).project;
 }
 
 async function requireDifference(repository: Repository, base: string, commit: string, name = 'HEAD'): Promise<void> {

@@ -1,7 +1,8 @@
 import { type Dirent, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { findExecutable } from '../../workspace/executable.ts';
 import { packageFile } from '../../workspace/folders.ts';
-import { findProgram, shellQuote } from '../../workspace/shell.ts';
+import { shellQuote } from '../../workspace/shell.ts';
 import type { Hook, Probe } from './runner.ts';
 
 /** What the hooks are asked to do. Paths are absolute. */
@@ -22,7 +23,7 @@ export function installHooks({ checkout, folder }: Probe, hooks: Hook[], request
   const shims = hooks.flatMap((hook) => Object.entries(hook.shims ?? {}));
   writeShims(
     join(folder, 'bin'),
-    shims.filter(([program]) => findProgram(program, checkout.env.PATH)),
+    shims.filter(([program]) => findExecutable(program, checkout.env.PATH)),
   );
   writeFileSync(join(folder, 'request.json'), JSON.stringify({ ...request, root: checkout.root, prefixes }));
 
