@@ -23,7 +23,6 @@ export async function displayRun(run: Run, flags: CommonFlags): Promise<Display>
   let redraw: NodeJS.Immediate | undefined;
 
   function draw(): void {
-    redraw = undefined;
     const size = { columns: stream.columns || 80, rows: stream.rows || 24 };
     if (!held) live?.(forStream(stream, liveFrame(run.state, Date.now(), size)));
   }
@@ -36,7 +35,8 @@ export async function displayRun(run: Run, flags: CommonFlags): Promise<Display>
     else if (live) {
       live.persist(forStream(stream, line.text));
       // That erased the live view, which would flicker if it waited for the next tick.
-      redraw ??= setImmediate(draw);
+      clearImmediate(redraw);
+      redraw = setImmediate(draw);
     } else say(flags, line.text);
   });
   if (live) setInterval(draw, REDRAW_MS).unref();
