@@ -3,10 +3,10 @@ import { Fault } from '../../model/fault.ts';
 import { type Criterion, DEFAULT_LIMITS, type Item, type Mode, type Section } from '../../model/item.ts';
 import { profileOf, TASK_TYPES } from '../../model/profile.ts';
 import type { Settings } from '../../model/settings.ts';
-import { resolveTask } from '../../project/find-task.ts';
 import { type Guidance, guidanceFor } from '../../project/guidance.ts';
 import type { Task, TaskOptions } from '../../project/task.ts';
 import { listRuns, readRun } from '../../runs/read.ts';
+import { resolveTaskOrIssue } from '../github/task.ts';
 
 /** The flags that `task` and `feature` apply to each task. */
 export interface TaskFlags {
@@ -31,12 +31,12 @@ export interface ItemSource {
 /** A sentence, or a file outside `tasks/`, can be named again by the id that its run printed. */
 export async function taskNamed(root: string, argument: string): Promise<Task> {
   try {
-    return await resolveTask(root, process.cwd(), argument);
+    return await resolveTaskOrIssue(root, process.cwd(), argument);
   } catch (error) {
     if (!(error instanceof Fault) || error.kind !== 'missing' || !listRuns(root).includes(argument)) throw error;
     const { kind, command, items } = readRun(root, argument);
     const source = items.get(argument)?.item.file ?? command[1];
-    const task = kind === 'task' && source ? await resolveTask(root, root, source) : undefined;
+    const task = kind === 'task' && source ? await resolveTaskOrIssue(root, root, source) : undefined;
     if (task?.id !== argument) throw error;
     return task;
   }
