@@ -39,7 +39,7 @@ async function callPlayer(input: PlayInput, context: StepContext): Promise<Agent
   const worktree = worktreeOf(context.workspace, item);
   const { dirty } = await worktree.moveTo(commit);
   // A later turn may begin on a newer base, and what an interrupted player leaves must be read against that one.
-  if (turn > 1) context.emit({ type: 'item.moved', item: item.id, base, commit });
+  if (turn > 1 && commit !== base) context.emit({ type: 'item.moved', item: item.id, base, commit });
   return worktree.use(async (checkout) => {
     // Items with worktrees of the run's making work side by side, and so need a port and a data folder each.
     if (item.worktree) await checkout.lease();
