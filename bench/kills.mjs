@@ -85,7 +85,7 @@ async function attempt(kind, number, faults, expected) {
   if (flags.keep && result.problems.length > 0) {
     const copy = mkdtempSync(join(tmpdir(), `autobuild-${kind}-${number}-`));
     cpSync(disk, copy, { recursive: true, verbatimSymlinks: true });
-    result.problems.push(`kept in ${copy}`);
+    console.error(`The next run is kept in ${copy}.`);
   }
   rmSync(disk, { recursive: true, force: true });
   return { ...result, ...counts };
