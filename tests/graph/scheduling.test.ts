@@ -63,6 +63,17 @@ test('dependencies that do not go together delay the start until they have lande
   expect(starts(world)).toEqual(['A@0', 'B@0', 'C@35']);
 });
 
+test('an item that would stand on too many unlanded ones waits for them to land', async () => {
+  const early = async (width) => {
+    const ids = Array.from({ length: width }, (_, at) => `T${at}`);
+    const items = [...ids.map((id) => itemOf(id)), itemOf('LAST', ids)];
+    const world = simulate({ items, seconds: (step) => (step === 'review' ? 100 : 1) });
+    await world.run();
+    return world.state.milestones.find(({ type, item }) => type === 'item.started' && item === 'LAST').early.length;
+  };
+  expect([await early(17), await early(18)]).toEqual([17, 0]);
+});
+
 test('rework after a conflict or a broken combination uses up no turn', async () => {
   const goesWrong = (step, { item, key }) =>
     key.includes('turn-1') && step === { B: 'move', C: 'checkTogether' }[item?.id];
