@@ -5,7 +5,7 @@ import { readRun } from '../runs/read.ts';
 import { claimRun, type Run, reopenRun } from '../runs/run.ts';
 import { paint, plain, section } from '../views/style.ts';
 import { resumeCommand, shellWord } from '../views/words.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import type { MergePlan } from './complete/merge.ts';
 import { doPaperwork, type Paperwork, paperworkOf } from './complete/paperwork.ts';
 import { type CommonFlags, printResult } from './output.ts';
@@ -26,7 +26,7 @@ interface Delivery {
 }
 
 export async function run(id: string, flags: Flags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const { root } = repository;
   const state = readRun(root, id);
   const planned = paperworkOf(root, state);

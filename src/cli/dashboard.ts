@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Fault, messageOf } from '../model/fault.ts';
 import { paint } from '../views/style.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { createApp } from './dashboard/app.ts';
 import { type CommonFlags, printResult } from './output.ts';
 
@@ -13,7 +13,7 @@ const LOOPBACK = '127.0.0.1';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function run(flags: CommonFlags & { port?: number }): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const token = randomBytes(24).toString('base64url');
   const server = createServer(getRequestListener(createApp(repository, token).fetch));
   const ended = new Promise((resolve) => {

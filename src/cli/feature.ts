@@ -2,13 +2,12 @@ import { progressOf } from '../model/graph-progress.ts';
 import type { Item } from '../model/item.ts';
 import type { Role } from '../model/settings.ts';
 import { type RunState, runInputOf } from '../model/state.ts';
-import { loadConfig } from '../project/config.ts';
 import { type Feature, loadFeature } from '../project/feature.ts';
 import { locally } from '../runs/engine.ts';
 import { runFolder } from '../runs/read.ts';
 import { featureSteps } from '../steps/graph/smoke.ts';
 import { type FeatureInput, runFeature } from '../workflows/feature.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { drawFeature } from './feature/drawing.ts';
 import { itemsOfFeature } from './feature/items.ts';
 import { parallelOf, type Standing, type Standings, standingsOf } from './feature/selection.ts';
@@ -17,6 +16,7 @@ import { printResult } from './output.ts';
 import { placed } from './run/cluster.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
 import { replacedRun } from './run/earlier-run.ts';
+import { settingsFor } from './run/host.ts';
 import { launch } from './run/launch.ts';
 import type { TaskFlags } from './run/task-item.ts';
 
@@ -29,7 +29,7 @@ interface Flags extends RunFlags, TaskFlags {
 }
 
 export async function run(argument: string, flags: Flags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const feature = loadFeature(repository.root, process.cwd(), argument);
   const { id, name, file, options } = feature;
   const earlier = flags.fresh ? undefined : replacedRun(runFolder(repository.root, id));
@@ -103,8 +103,8 @@ async function describe(
   flags: Flags,
   earlier: RunState | undefined,
 ): Promise<number> {
-  // Read only so that a mistake in it is found now.
-  loadConfig(repository.root);
+  // Only so that a mistake in the configuration or the flags is found now.
+  settingsFor(repository, 'feature', flags);
   const standings = await standingsOf(repository, feature, flags, earlier);
   const { text, json } = drawFeature(feature, standings, flags);
   printResult(flags, text, json);

@@ -10,7 +10,7 @@ import { needsPlanner, planFrom } from '../workflows/loop/plan.ts';
 import type { LoopInput } from '../workflows/loop/progress.ts';
 import { listFiles, resolveCommit } from '../workspace/commits.ts';
 import { digest } from '../workspace/folders.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { loopEngine } from './loop/engine.ts';
 import { watchLoopFiles } from './loop/files.ts';
 import { draftOf, type LoopFlags, limitsOf, modeOf, refuseNewSignal, withinCheckout } from './loop/request.ts';
@@ -30,7 +30,7 @@ export async function run(word: string, text: string, flags: LoopFlags): Promise
   const problem = text.trim();
   if (!problem)
     throw new Fault('invalid', 'Say what the problem is, such as: autobuild loop optimize "parsing is slow"');
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const id = shortId(`${mode}\n${problem}`, 'LOOP');
   const title = `${mode}: ${oneLine(problem, 100)}`;
   return launch(

@@ -10,7 +10,7 @@ import { resultOf } from '../views/result.ts';
 import { paint, plain, section } from '../views/style.ts';
 import { describeCost } from '../views/words.ts';
 import { runPlan, WRITTEN } from '../workflows/plan.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { drawFeature } from './feature/drawing.ts';
 import type { Standings } from './feature/selection.ts';
 import type { PreparedRun, RunFlags } from './run/definition.ts';
@@ -20,7 +20,7 @@ import { launch } from './run/launch.ts';
 export async function run(argument: string, flags: RunFlags): Promise<number> {
   const description = argument.trim();
   if (!description) throw new Fault('invalid', 'Describe the feature: autobuild plan "what it should do".');
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const id = shortId(description, 'PLAN');
   const prepared: PreparedRun = {
     items: [],

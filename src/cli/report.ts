@@ -4,12 +4,12 @@ import { Fault, messageOf } from '../model/fault.ts';
 import type { RunState } from '../model/state.ts';
 import { readRun, runFolder } from '../runs/read.ts';
 import { plain } from '../views/style.ts';
-import { openRepository, type Repository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { pageOf } from './report/page.ts';
 
 export async function run(id: string, flags: CommonFlags & { out?: string }): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const state = readRun(repository.root, id);
   const file = await writeReport(repository, state, flags.out);
   printResult(flags, flags.json ? '' : plain(file), { id, outcome: state.outcome, file });

@@ -3,12 +3,12 @@ import { hasConcluded, post } from '../runs/inbox.ts';
 import { readRun, runFolder, unattended } from '../runs/read.ts';
 import { plain } from '../views/style.ts';
 import { resumeCommand } from '../views/words.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { attachToTheEnd, fromAfar } from './run/cluster.ts';
 
 export async function run(id: string, note: string, flags: CommonFlags): Promise<number> {
-  const { root } = await openRepository(process.cwd());
+  const { root } = await openUsersRepository(process.cwd());
   const state = await currentState(root, id);
   post(runFolder(root, id), { type: 'steer', note: note.trim() });
   const dispatch = unattended(root, state);

@@ -5,14 +5,14 @@ import { resultOf } from '../views/result.ts';
 import { plain } from '../views/style.ts';
 import { resumeCommand } from '../views/words.ts';
 import { lockHolder } from '../workspace/lock.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { attachToTheEnd, fromAfar } from './run/cluster.ts';
 
 const PATIENCE_MS = 20_000;
 
 export async function run(id: string, flags: CommonFlags): Promise<number> {
-  const { root } = await openRepository(process.cwd());
+  const { root } = await openUsersRepository(process.cwd());
   const before = readRun(root, id);
   if (before.outcome !== 'running') {
     printResult(flags, plain(`${id} is not running: it ended ${before.outcome}.`), resultOf(before));

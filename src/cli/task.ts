@@ -2,18 +2,18 @@ import { Fault } from '../model/fault.ts';
 import type { Item } from '../model/item.ts';
 import type { Role } from '../model/settings.ts';
 import { type RunState, runInputOf } from '../model/state.ts';
-import { loadConfig } from '../project/config.ts';
 import { guidanceFor } from '../project/guidance.ts';
 import type { Task } from '../project/task.ts';
 import { locally } from '../runs/engine.ts';
 import { coreSteps } from '../steps/core.ts';
 import { paint, plain } from '../views/style.ts';
 import { runTask, type TaskInput } from '../workflows/task.ts';
-import { openRepository } from '../workspace/repository.ts';
+import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { takeUpDivergence } from './complete/divergence.ts';
 import { printResult } from './output.ts';
 import { placed } from './run/cluster.ts';
 import type { Preparation, PreparedRun, RunFlags } from './run/definition.ts';
+import { resolveBase, settingsFor } from './run/host.ts';
 import { launch } from './run/launch.ts';
 import { itemOfTask, type TaskFlags, taskNamed, taskTypeOf, withNotesAsCriteria } from './run/task-item.ts';
 
@@ -25,9 +25,9 @@ interface Flags extends RunFlags, TaskFlags {
 const ABLATION_BANNER = 'ABLATION MODE: one turn, with no feedback and no review. Whatever comes of it is unverified.';
 
 export async function run(argument: string, flags: Flags): Promise<number> {
-  const repository = await openRepository(process.cwd());
+  const repository = await openUsersRepository(process.cwd());
   const task = await taskNamed(repository.root, argument);
-  if (flags.dryRun) return describe(repository.root, task, flags);
+  if (flags.dryRun) return describe(repository, task, flags);
   if (task.manual) {
     throw new Fault(
       'invalid',
@@ -82,9 +82,11 @@ function ablated(item: Item): Item {
   return { ...item, designFirst: false, limits: { ...item.limits, maxTurns: 1, maxFixes: 0 } };
 }
 
-async function describe(root: string, task: Task, flags: Flags): Promise<number> {
-  // Read only so that a mistake in it is found now.
-  loadConfig(root);
+async function describe(repository: Repository, task: Task, flags: Flags): Promise<number> {
+  const { root } = repository;
+  // Only so that a mistake in the configuration or the flags is found now.
+  settingsFor(repository, 'task', flags);
+  if (flags.base) await resolveBase(repository, flags.base);
   const { id, title, file = null, criteria, notices } = task;
   const taskType = taskTypeOf(task, flags) ?? null;
   const { log } = await guidanceFor(root, task);

@@ -47,6 +47,8 @@ export interface Revision {
   feedback?: Feedback;
   notes: string[];
   design?: Design;
+  /** The item had stalled, so a stronger player that stands by takes over at once. */
+  escalated?: boolean;
   /** Turns beyond the item's limit. */
   extraTurns: number;
 }

@@ -121,6 +121,7 @@ function revisionOf(earlier: ItemState, changes: string[], reopened: boolean): O
       : lastDecision(earlier)?.feedback,
     notes: [...new Set(earlier.turns.flatMap(({ plays }) => plays.flatMap(({ notes }) => notes)))],
     design: changes.includes(TASK) ? undefined : earlier.design,
+    escalated: earlier.outcome === 'stalled',
     extraTurns: reopened ? taken : extraTurns(earlier),
   };
 }

@@ -117,7 +117,8 @@ export function nextCommandsOf(state: RunState): string[] {
   if (own) return own;
   const id = shellWord(state.id);
   if (state.outcome === 'running') return [`autobuild steer ${id} "<note>"`, `autobuild stop ${id}`];
-  const look = [`git diff ${state.base.slice(0, 10)} ${shellWord(state.branch)}`, `autobuild report ${id}`];
+  const base = state.items.get(state.id)?.base ?? state.base;
+  const look = [`git diff ${base.slice(0, 10)} ${shellWord(state.branch)}`, `autobuild report ${id}`];
   if (state.outcome === 'unverified') return look;
   if (succeeded(state.outcome)) return [...look, `autobuild complete ${id} --merge`];
   const turns = Math.max(0, ...[...state.items.values()].map(({ item }) => item.limits.maxTurns));

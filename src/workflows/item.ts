@@ -114,7 +114,8 @@ async function designFor(steps: Steps, job: Job): Promise<Designed> {
 function firstTurn(job: Job, item: Item): Turn {
   const revision: Partial<Revision> = job.revision ?? {};
   const { base = job.base, commit = base, turn: number = 1, begin = 'play', notes = [], feedback } = revision;
-  return { item, key: `${keyOf(job)}/turn-${number}`, number, begin, base, commit, notes, feedback };
+  const escalated = revision.escalated && item.limits.escalate;
+  return { item, key: `${keyOf(job)}/turn-${number}`, number, begin, base, commit, notes, feedback, escalated };
 }
 
 function nextTurn(job: Job, turn: Turn, { decision, ...work }: Decided, escalate: boolean): Turn {

@@ -83,6 +83,21 @@ test('more turns on resume go on from the last, and fewer forget none', async ()
   expect(project.steps()).toEqual(['implement 1', 'implement 2', 'implement 3', 'review 3']);
 });
 
+test('a stalled task that is given a stronger player hands over to it at once, even when resumed from its worktree', async () => {
+  const project = taskProject({
+    files: DIRECT,
+    script: ({ role, model }, { done, data }) =>
+      role === 'player' ? done(model === 'strong' ? data.good : {}) : undefined,
+  });
+  expect((await project.task()).json.outcome).toBe('stalled');
+  const { command } = project;
+  project.configure({ ...QUICK_TESTS, agents: { default: { command }, escalate: { command, model: 'strong' } } });
+  const resumed = await project.start(['task', 'TASK-001', '--json', '--no-sandbox', '--resume'], {
+    cwd: project.worktree,
+  }).ended;
+  expect(resumed.json).toMatchObject({ outcome: 'approved', turns: 4 });
+});
+
 test('--fresh and worktree cleanup leave all earlier work reachable', async () => {
   const project = taskProject();
   const reachable = (text) => project.git('log', '--all', '--format=%H', `-S${text}`) !== '';

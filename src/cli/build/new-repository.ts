@@ -6,7 +6,7 @@ import { Fault } from '../../model/fault.ts';
 import { realPath } from '../../project/text-file.ts';
 import { createRepository } from '../../workspace/create-repository.ts';
 import { isInside } from '../../workspace/folders.ts';
-import { initRepository, openRepository, type Repository } from '../../workspace/repository.ts';
+import { initRepository, openUsersRepository, type Repository } from '../../workspace/repository.ts';
 
 const IGNORED = `node_modules/
 .venv/
@@ -25,7 +25,7 @@ coverage/
 
 /** Undefined in a folder without git. */
 export function repositoryAt(folder: string): Promise<Repository | undefined> {
-  return openRepository(folder).catch((error) => {
+  return openUsersRepository(folder).catch((error) => {
     if (error instanceof Fault && error.message.includes('is not in a git repository')) return undefined;
     throw error;
   });
