@@ -3,7 +3,7 @@ import { foldersUpFrom, isInside } from './folders.ts';
 import { withoutGitContext } from './repository.ts';
 
 const API_KEY =
-  /API_?KEY|(^|_)TOKEN(_|$)|^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY)$|^ANTHROPIC_CUSTOM_HEADERS$|^AZURE_CLIENT_SECRET$/i;
+  /API_?KEY|(^|_)TOKEN(_|$)|^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY)$|^ANTHROPIC_CUSTOM_HEADERS$|^AZURE_CLIENT_SECRET$|^TEMPORAL_(TLS_CLIENT_|GRPC_META_|CODEC_AUTH)/i;
 /** Private registries need these in order to install anything. */
 const REGISTRY_KEY = /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN|CARGO_REGISTRIES_\w+|npm_config_.*)$/i;
 /** Left by whatever started us, such as `npm run`, `node --test` or an active virtualenv, and true only there. */

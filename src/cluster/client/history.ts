@@ -4,6 +4,7 @@ import { Fault, messageOf } from '../../model/fault.ts';
 import { abortable, readPayload, type Server } from '../connection.ts';
 import type { News, RunEnding } from '../protocol.ts';
 
+const INVALID_ARGUMENT = 3;
 const NOT_FOUND = 5;
 /** gRPC's codes for cancelled, deadline exceeded, resource exhausted, internal and unavailable. */
 const PASSING = [1, 4, 8, 13, 14];
@@ -32,16 +33,21 @@ export async function* readNews(
   seen: number,
   following?: Following,
 ): AsyncGenerator<Page> {
-  let seq = 0;
-  let token: Uint8Array | undefined;
-  do {
+  for (let seq = 0, given = seen, token: Uint8Array | undefined; ; ) {
     const response = await fetchPage(server, name, token, following);
-    if (!response) return yield { news: [], ending: lost(`The server at ${server.address} does not know this run.`) };
+    if (response === 'gone') {
+      return yield { news: [], ending: lost(`The server at ${server.address} does not know this run.`) };
+    }
+    if (response === 'stale') {
+      [seq, token] = [0, undefined];
+      continue;
+    }
     const events = response.history?.events ?? [];
     const news = events.flatMap(newsIn).map((each) => ({ seq: ++seq, news: each }));
-    yield { news: news.filter((each) => each.seq > seen), ending: endingIn(events.at(-1) ?? {}) };
-    token = response.nextPageToken;
-  } while (token?.length);
+    yield { news: news.filter((each) => each.seq > given), ending: endingIn(events.at(-1) ?? {}) };
+    [given, token] = [Math.max(given, seq), response.nextPageToken];
+    if (!token?.length) return;
+  }
 }
 
 async function fetchPage(
@@ -49,7 +55,7 @@ async function fetchPage(
   workflowId: string,
   nextPageToken: Uint8Array | undefined,
   following?: Following,
-): Promise<Response | undefined> {
+): Promise<Response | 'gone' | 'stale'> {
   const request = { namespace, execution: { workflowId }, nextPageToken, waitNewEvent: following !== undefined };
   const call = (): Promise<Response> => client.workflowService.getWorkflowExecutionHistory(request);
   for (;;) {
@@ -58,7 +64,9 @@ async function fetchPage(
     } catch (error) {
       following?.signal.throwIfAborted();
       const code = isGrpcServiceError(error) ? error.code : 0;
-      if (code === NOT_FOUND) return undefined;
+      if (code === NOT_FOUND) return 'gone';
+      // A busy server now and then disowns a token that it gave out, and the history is then read again from its start.
+      if (code === INVALID_ARGUMENT && nextPageToken) return 'stale';
       if (!following || !PASSING.includes(code))
         throw new Fault('unavailable', `Cannot read the run from ${address}: ${messageOf(error)}`);
       following.onOutage();

@@ -15,7 +15,7 @@ const CREDENTIALS = `
   .claude .claude.json .codex .gemini .qwen .copilot .config/github-copilot .local/share/opencode/auth.json
   .cache/huggingface/token .local/share/keyrings .mozilla .config/google-chrome .config/chromium Library/Keychains
   .bash_history .zsh_history .local/share/fish/fish_history .bashrc .zshrc .zshenv .bash_profile .zprofile .profile
-  .config/fish`
+  .config/temporalio .config/fish`
   .trim()
   .split(/\s+/);
 
