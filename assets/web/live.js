@@ -14,6 +14,8 @@ async function refresh() {
   if (response.status === 304) return;
   if (response.status === 401) throw new Error('The dashboard was started again. Open its new address.');
   const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
+  // The page stays, and with it a note that is being typed.
+  if (!response.ok) throw new Error(fresh.querySelector('.note')?.textContent ?? response.statusText);
   version = response.headers.get('ETag');
   document.title = fresh.title;
   for (const id of ['bar', 'main']) {

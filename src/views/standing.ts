@@ -6,7 +6,7 @@ import { iterationsOf, loopStateOf } from '../model/loop.ts';
 import { describeComparison } from '../model/loop-words.ts';
 import type { RunKind } from '../model/run.ts';
 import { outcomeOf, type RunState } from '../model/state.ts';
-import { count } from '../model/text.ts';
+import { count, oneLine } from '../model/text.ts';
 import type { Citation } from '../model/verdict.ts';
 
 export const OUTCOME_NAMES: Record<Outcome, string> = {
@@ -78,6 +78,7 @@ function loopStanding(state: RunState): string {
   const tried = count(all.length, 'iteration');
   if (loop.plan.mode === 'ab-test')
     return loop.best ? `The winner of ${tried} is "${loop.best.description}".` : `No winner in ${tried}.`;
+  if (loop.cause) return `The cause: ${oneLine(loop.cause.description)}`;
   const kept = `${all.filter(({ status }) => status === 'keep').length} of ${tried} kept`;
   return loop.total ? `${kept}. Gain: ${describeComparison(loop.plan.signal, loop.total)}.` : `${kept}.`;
 }

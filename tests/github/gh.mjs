@@ -18,7 +18,9 @@ const name = process.argv.slice(2, 4).join(' ');
 const options = Object.fromEntries(
   FLAGS[name].map((flag) => [flag, { type: flag === 'draft' ? 'boolean' : 'string' }]),
 );
-const { values, positionals } = parseArgs({ args: process.argv.slice(4), options, allowPositionals: true });
+// Not strict, because gh takes whatever follows a flag as its value.
+const { values, positionals } = parseArgs({ args: process.argv.slice(4), options, strict: false });
+for (const flag of Object.keys(values)) if (!(flag in options)) refuse(`unknown flag: --${flag}`);
 if (state.loggedOut) refuse('To get started with GitHub CLI, please run:  gh auth login', 4);
 
 const commands = {

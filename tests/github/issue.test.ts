@@ -44,7 +44,7 @@ test("an issue's URL becomes a task, and then one pull request that a second pus
   const config = project.read('.git/config');
   const opened = await github.run('complete', id, '--pr');
   const [pull] = github.pulls();
-  expect(opened.json.url, opened.text).toBe(pull.url);
+  expect([opened.code, opened.json.url], opened.text).toEqual([0, pull?.url]);
   expect(pull).toMatchObject({
     baseRefName: 'main',
     headRefOid: first.json.commit,

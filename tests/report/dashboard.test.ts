@@ -73,7 +73,7 @@ test.skipIf(missing('chromium'))('follows a live run, steers it and stops it, wi
   expect(requests.filter((url) => !url.startsWith(dashboard.url.origin))).toEqual([]);
   await expectUsable(page);
 
-  await page.getByRole('link', { name: 'autobuild' }).click();
+  await page.getByRole('link', { name: 'All runs' }).click();
   await page.locator('#ended', { hasText: 'Interrupted' }).waitFor();
   await expectUsable(page);
   dashboard.child.kill('SIGINT');

@@ -78,16 +78,19 @@ async function maskCredentials(patches: DiffFile[], scan: Awaited<ReturnType<typ
   for (const block of blocks) block.header = block.header.replace(/ @@.*/s, ' @@');
   const lines = blocks.flatMap((block) => block.lines);
   const text = lines.map(({ content }) => content.slice(1)).join('\n');
+  const secretFrom = new Map<number, number>();
   for (const { range, row } of await scan(text)) {
     const column = range[0] - (text.lastIndexOf('\n', range[0]) + 1);
-    const rows = text
+    const [, ...further] = text
       .slice(...range)
       .trimEnd()
-      .split('\n').length;
-    for (const [index, line] of lines.slice(row, row + rows).entries()) {
-      const kept = line.content.slice(0, 1 + (index === 0 ? column : 0));
-      if (!kept.includes(MASK) || kept.length < line.content.length) line.content = kept + MASK;
-    }
+      .split('\n');
+    secretFrom.set(row, Math.min(column, secretFrom.get(row) ?? column));
+    for (const index of further.keys()) secretFrom.set(row + 1 + index, 0);
+  }
+  for (const [row, line] of lines.entries()) {
+    const column = secretFrom.get(row);
+    if (column !== undefined) line.content = line.content.slice(0, 1 + column) + MASK;
   }
 }
 

@@ -10,6 +10,8 @@ import { badge } from './outcome.ts';
 const MAX_FILES = 300;
 /** Files stand open until the page has this many lines of diff. */
 const OPEN_LINES = 400;
+/** Bounds the work of finding the changed words in one file. */
+const HIGHLIGHT_BUDGET = 300_000;
 
 /** In place of the renderer's own, so that a line can be marked and linked to, and takes few bytes. */
 const TEMPLATES = {
@@ -37,7 +39,7 @@ export function locatorOf({ files }: Change): Sources['locate'] {
 }
 
 export function lineCounts(added: number, removed: number): Html {
-  return html`<span class="added">+${added}</span> <span class="removed">−${removed}</span>`;
+  return html`<span class="added">+${added.toLocaleString('en-US')}</span> <span class="removed">−${removed.toLocaleString('en-US')}</span>`;
 }
 
 export function changesSection(state: RunState, { files, problem }: Change): Section {
@@ -86,5 +88,7 @@ function diffOf(patch: DiffFile, index: number, uncovered: Set<number>): Html {
       return uncovered.has(this.line.newNumber ?? 0);
     },
   };
-  return rendered(renderDiff([file], { drawFileList: false, rawTemplates: TEMPLATES }));
+  return rendered(
+    renderDiff([file], { drawFileList: false, highlightBudget: HIGHLIGHT_BUDGET, rawTemplates: TEMPLATES }),
+  );
 }

@@ -1,4 +1,4 @@
-import { turnsUsed } from '../../model/item-state.ts';
+import { lastDecision, turnsUsed } from '../../model/item-state.ts';
 import { someOf } from '../../model/names.ts';
 import { headOf, type RunState } from '../../model/state.ts';
 import { count } from '../../model/text.ts';
@@ -22,25 +22,27 @@ const MAX_IMPASSES = 5;
 export function heading(state: RunState, change: Change, now: number): Html {
   const { id, kind, title, outcome, message, branch, target } = state;
   const explained = kind === 'task' && [...state.items.values()].some((item) => impasseOf(state, item));
+  const quoted = [...state.items.values()].some((item) => lastDecision(item)?.verdict?.summary === message);
   return html`<header class="heading" id="heading">
 <p class="eyebrow"><span class="kind">${kind}</span> <code>${id}</code> ${moment(state.startedAt)}</p>
 <h1>${title}</h1>
 <p class="standing">${outcomeBadge(outcome)} <span>${standingOf(state)}</span></p>
-${note(!explained && message)}
+${note(!explained && message && `${quoted ? 'The coach: ' : ''}${message}`)}
 <p class="note"><code>${branch}</code> at <code>${headOf(state).slice(0, 7)}</code>, from ${target && html`<code>${target}</code> at `}<code>${state.base.slice(0, 7)}</code></p>
 ${figures(state, change, now)}
 </header>`;
 }
 
-function figures(state: RunState, { files, problem }: Change, now: number): Html {
+function figures(state: RunState, { files }: Change, now: number): Html {
   const items = [...state.items.values()];
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const tests = state.kind === 'task' && items[0]?.evidence?.tests;
   const worked = state.workedMs + (state.outcome === 'running' ? now - state.updatedAt : 0);
-  const [cost, unknown] = describeCost(state.ledger.run).split(' plus ');
+  const [cost, unknown] = describeCost(state.ledger.run).replace('cost unknown', 'unknown').split(' plus ');
   const all: Record<string, Content> = {
     Change:
-      !problem && html`${lineCounts(total('added'), total('removed'))} <small>${count(files.length, 'file')}</small>`,
+      files.length > 0 &&
+      html`${lineCounts(total('added'), total('removed'))} <small>${count(files.length, 'file')}</small>`,
     Tests:
       tests &&
       html`${tests.passed} passed ${tests.failed > 0 && html`<small class="removed">${tests.failed} failed</small>`}`,
@@ -99,7 +101,7 @@ export function nextSection(state: RunState): Section {
     .filter((line) => !line.startsWith('autobuild report '))
     .flatMap((line) => (line.endsWith(' --merge') ? [line, line.replace(/--merge$/, '--pr')] : [line]));
   const running = runCommands(state);
-  const parts = [commands.map(command), running.length > 0 && headed('How to run it', command(running.join('\n')))];
+  const parts = [commands.map(command), running.length > 0 && headed('How to run it', running.map(command))];
   const any = commands.length + running.length > 0;
   return { id: 'next', title: 'Next', body: any && html`<div class="card padded commands">${parts}</div>` };
 }

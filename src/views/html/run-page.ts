@@ -22,7 +22,7 @@ export async function runPage(state: RunState, { change, blobs }: Material, now:
   const main = html`${heading(state, change, now)}
 <div class="first" id="first"><div id="findings">${first.map(section)}</div><div id="actions">${beside.map(section)}</div></div>
 ${sections.map(section)}`;
-  const navigation = html`<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>`;
+  const navigation = html`<nav aria-label="Sections">${link && html`<a href="${link('/')}">← All runs</a>`}${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>`;
   return documentOf({ title: `${state.id} ${state.outcome}`, navigation, main }, link);
 }
 
