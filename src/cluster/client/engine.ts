@@ -13,7 +13,7 @@ import { type Job, type RunEnding, SIGNALS } from '../protocol.ts';
 import { attend } from './attend.ts';
 import { announce, readLimits, send } from './dispatch.ts';
 import { readNews } from './history.ts';
-import { type Mirror, openMirror, settle, takeIn } from './mirror.ts';
+import { clear, type Mirror, openMirror, settle, takeIn } from './mirror.ts';
 
 const GOES_ON: Ending = { outcome: 'running' };
 
@@ -61,7 +61,7 @@ async function drive(
   } catch (error) {
     // The workflow may have started although its answer was lost. Both fail when there is nothing to undo.
     const workflow = server.client.workflow.getHandle(mirror.name);
-    await Promise.allSettled([workflow.signal(SIGNALS.stop, endingOf(error)), mirror.origin.clear()]);
+    await Promise.allSettled([workflow.signal(SIGNALS.stop, endingOf(error)), clear(mirror)]);
     return endingOf(error);
   }
   const ending = await follow(server, mirror, controls);

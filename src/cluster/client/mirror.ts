@@ -51,8 +51,11 @@ export async function settle(mirror: Mirror): Promise<void> {
     if (!landed && commit) await worktree.moveTo(commit);
     else if (landed && existsSync(worktree.path)) await retire({ item }, { ...host, emit: run.emit });
   }
-  await origin.clear();
-  await removeFolder(mirror.folder);
+  await clear(mirror);
+}
+
+export async function clear({ origin, folder }: Mirror): Promise<void> {
+  await Promise.all([origin.clear(), removeFolder(folder)]);
 }
 
 async function moveBranch({ run, host: { workspace } }: Mirror, head: string): Promise<void> {
