@@ -155,16 +155,16 @@ async function runAndLook({ root, measure }, note, kind, ...args) {
   const { id } = measure(kind, kind, ...args, '--yes');
   measure(`${kind} --resume, all done`, kind, ...args, '--yes', '--resume');
   measure(`status, ${kind}`, 'status', id);
-  if (process.env.NO_REPORT) return;
   measure(`report, ${kind}`, 'report', id);
-  note(`dashboard, ${kind}`, await firstPage(root));
+  note(`dashboard, ${kind}`, await runPage(root, id));
 }
 
-async function firstPage(root) {
+/** From the dashboard's start until it has served the page of one run. */
+async function runPage(root, id) {
   const started = performance.now();
   const { child, ended } = startAutobuild(root, ['dashboard', '--json']);
   const { url } = JSON.parse(await once(child.stdout, 'data'));
-  const response = await fetch(url);
+  const response = await fetch(Object.assign(new URL(url), { pathname: `/runs/${id}` }));
   if (!response.ok) throw new Error(`The dashboard answered ${response.status}.`);
   await response.text();
   const seconds = (performance.now() - started) / 1000;
