@@ -19,11 +19,14 @@ import type { Mirror } from './mirror.ts';
 /** Temporal takes 2 MB a payload. */
 const MAX_ORDER_BYTES = 1_900_000;
 
-/** The server allows a workflow task two minutes, and a history 51,200 events. */
+/**
+ * The server allows a workflow task two minutes, and a history 51,200 events. A worker that takes a workflow over must
+ * replay its whole history within the patience, so the usual length is far below that.
+ */
 export function readLimits(): Pick<RunOrder, 'patienceSeconds' | 'maxEvents'> {
   return {
     patienceSeconds: numberIn('AUTOBUILD_WORKER_TIMEOUT', { usual: 30, least: 2, most: 120 }),
-    maxEvents: numberIn('AUTOBUILD_MAX_HISTORY', { usual: 25_000, least: 50, most: 45_000 }),
+    maxEvents: numberIn('AUTOBUILD_MAX_HISTORY', { usual: 12_000, least: 50, most: 45_000 }),
   };
 }
 
