@@ -25,7 +25,7 @@ export const OUTCOME_NAMES: Record<Outcome, string> = {
   error: 'Error',
 };
 
-export const ITEM_NOUNS: Record<RunKind, string> = {
+const ITEM_NOUNS: Record<RunKind, string> = {
   task: 'task',
   plan: 'task',
   feature: 'task',
