@@ -7,19 +7,19 @@ branding:
 inputs:
   base:
     description: The branch, or whole commit id, to compare with. By default, the pull request's base.
-    default: ''
+    default: ""
   task:
     description: A task's id or file, whose type and mode decide the gates.
-    default: ''
+    default: ""
   type:
     description: The kind of work, such as feature or bugfix, which decides the gates.
-    default: ''
+    default: ""
   fail-on-questions:
     description: Whether a question fails the job.
-    default: 'false'
+    default: "false"
   sandbox:
     description: Whether the project's commands run in the sandbox.
-    default: 'true'
+    default: "true"
   working-directory:
     description: The project's folder.
     default: .

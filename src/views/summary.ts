@@ -1,5 +1,5 @@
 import { succeeded } from '../model/decision.ts';
-import { type ItemState, lastDecision, turnsUsed } from '../model/item-state.ts';
+import { type ItemState, turnsUsed } from '../model/item-state.ts';
 import { outcomeOf, type RunState } from '../model/state.ts';
 import { count, oneLine } from '../model/text.ts';
 import { type Attention, attentionOf } from './attention.ts';
@@ -7,6 +7,7 @@ import { gateLines } from './gates.ts';
 import { impasseOf } from './impasse.ts';
 import { KIND_VIEWS } from './kinds.ts';
 import { resultOf } from './result.ts';
+import { criteriaOf } from './standing.ts';
 import { duration, MARKS, paint, plain, section } from './style.ts';
 import { describeCost, markOf, resumeCommand, shellWord } from './words.ts';
 
@@ -48,15 +49,10 @@ function headline(state: RunState): string {
 }
 
 function taskAccount(state: RunState, item: ItemState): string[] {
-  const judged = lastDecision(item)?.verdict?.criteria ?? [];
-  const criteria = item.item.criteria.flatMap(({ id, text }) => {
-    const entry = judged.find((candidate) => candidate.id === id);
-    const mark = entry ? MARKS[entry.met ? 'pass' : 'fail'] : MARKS.unknown;
-    const citations = (entry?.evidence ?? []).map(
-      ({ kind, ref }) => `      ${paint('dim', `${kind}: ${oneLine(ref)}`)}`,
-    );
-    return [`  ${mark} ${paint('bold', id)}  ${plain(oneLine(text))}`, ...citations];
-  });
+  const criteria = criteriaOf(item).flatMap(({ id, text, status, citations }) => [
+    `  ${MARKS[status]} ${paint('bold', id)}  ${plain(oneLine(text))}`,
+    ...citations.map(({ kind, ref }) => `      ${paint('dim', `${kind}: ${oneLine(ref)}`)}`),
+  ]);
   const ablated = state.outcome === 'unverified';
   // Findings are listed under what blocks the task or needs an eye, except when nothing acted on them.
   const gates = (item.evidence?.gates ?? []).map((gate) => (ablated ? gate : { ...gate, findings: [] }));
