@@ -1,5 +1,5 @@
 // How much sooner independent tasks end on four one-slot workers than on one. It needs `temporal` on PATH.
-// `node bench/cluster.mjs [seconds of an agent call, default 3] [tasks, default 24]`. All workers share this
+// `node bench/cluster.mjs [seconds of an agent call, default 7] [tasks, default 24]`. All workers share this
 // machine's cores, so our own time counts four times over, and shorter calls are harsher on us.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -10,7 +10,7 @@ import { text } from 'node:stream/consumers';
 import getPort from 'get-port';
 import { BIN, createRepository, env, git, scratch, writeFiles } from './support.mjs';
 
-const [CALL_SECONDS = 3, TASKS = 24] = process.argv.slice(2).map(Number);
+const [CALL_SECONDS = 7, TASKS = 24] = process.argv.slice(2).map(Number);
 const MAX_PARALLEL = 8;
 
 const VERDICT = {
