@@ -17,12 +17,13 @@ export function repeatedCalls(journal) {
 
 /** What a run came to, in terms that two runs can share. */
 export function endOf(project, { code, json }) {
-  const files = json?.branch ? project.git('ls-tree', '-r', json.branch).split('\n') : [];
+  const branch = code === 0 ? json.branch : undefined;
+  const files = branch ? project.git('ls-tree', '-r', branch).split('\n') : [];
   return {
     code,
     outcome: json?.outcome,
     items: json?.items?.map(({ id, outcome, status, turns }) => [id, outcome ?? status, turns].join(' ').trim()),
-    commits: json?.branch && project.git('rev-list', '--count', `main..${json.branch}`),
+    commits: branch && project.git('rev-list', '--count', `main..${branch}`),
     files: files.filter((line) => !line.includes(DRAFTS)),
     answers: project.journal().filter(({ type, key }) => type === 'step.progressed' && key.endsWith('#reply')).length,
   };

@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Fault } from '../../model/fault.ts';
 import { isAncestor } from '../commits.ts';
 import { clearInside, inspect, namesIn, readPlainFile, removeFolder } from '../files.ts';
@@ -66,22 +66,39 @@ export async function unregister(site: Site): Promise<void> {
   });
 }
 
-/** Git adds a worktree only in an empty folder, so it adds one beside our notes, and we point that at the real folder. */
 function addToGit(site: Site, commit: string, broken: string | undefined): Promise<string> {
   const { repository } = site.context;
   const draft = join(site.notes, 'draft', basename(site.path));
   return withLock(registryLock(site), async () => {
     const unfinished = listCheckouts(repository).find(({ path }) => path === draft)?.gitDir;
     for (const stale of [broken, unfinished, draft]) if (stale) rmSync(stale, { recursive: true, force: true });
-    await repository.git(['worktree', 'add', '-q', '--no-checkout', '--detach', draft, commit], {
-      config: ['worktree.useRelativePaths=false'],
-    });
-    const gitDir = readPlainFile(join(draft, '.git')).slice('gitdir: '.length).trim();
-    writeFileSync(join(gitDir, 'gitdir.new'), `${join(site.path, '.git')}\n`);
-    renameSync(join(gitDir, 'gitdir.new'), join(gitDir, 'gitdir'));
-    rmSync(draft, { recursive: true });
-    return gitDir;
+    return (inspect(join(repository.gitDir, 'reftable')) ? addThroughGit : addAtOnce)(site, commit, draft);
   });
+}
+
+/** A `git worktree add` that is killed leaves a HEAD that breaks `git log --all`, so the folder appears whole. */
+function addAtOnce({ context, path }: Site, commit: string, draft: string): string {
+  mkdirSync(draft, { recursive: true });
+  const files = { HEAD: commit, commondir: '../..', gitdir: join(path, '.git') };
+  for (const [name, line] of Object.entries(files)) writeFileSync(join(draft, name), `${line}\n`);
+  const wanted = join(context.repository.gitDir, 'worktrees', basename(path).replace(/[^\w-]/g, '-'));
+  let gitDir = wanted;
+  for (let number = 1; inspect(gitDir); number++) gitDir = `${wanted}${number}`;
+  mkdirSync(dirname(gitDir), { recursive: true });
+  renameSync(draft, gitDir);
+  return gitDir;
+}
+
+/** Only git can write a reftable. It adds a worktree only in an empty folder, so we point the draft's at the real one. */
+async function addThroughGit({ context, path }: Site, commit: string, draft: string): Promise<string> {
+  await context.repository.git(['worktree', 'add', '-q', '--no-checkout', '--detach', draft, commit], {
+    config: ['worktree.useRelativePaths=false'],
+  });
+  const gitDir = readPlainFile(join(draft, '.git')).slice('gitdir: '.length).trim();
+  writeFileSync(join(gitDir, 'gitdir.new'), `${join(path, '.git')}\n`);
+  renameSync(join(gitDir, 'gitdir.new'), join(gitDir, 'gitdir'));
+  rmSync(draft, { recursive: true });
+  return gitDir;
 }
 
 /** `git worktree add` fails when it meets another that is half done. */
