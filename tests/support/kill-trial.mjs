@@ -30,7 +30,7 @@ export async function trial(project, faults) {
   }
 }
 
-function environmentOf({ at = 1, after, delayMs, group, fill }, filler) {
+export function environmentOf({ at = 1, after, delayMs, group, fill }, filler) {
   return {
     NODE_OPTIONS: `--import=${PRELOAD}`,
     KILL_AT: String(at),

@@ -56,6 +56,7 @@ export function smallProject(kind, folder, { disk = folder, sandbox = false, tra
   return {
     root,
     disk,
+    env,
     git,
     cli,
     journalFile,
