@@ -1,5 +1,5 @@
 import type { BlobRef } from './blobs.ts';
-import { oneLine } from './text.ts';
+import { oneLine, withoutReferences } from './text.ts';
 
 export const ITEM_TRAILER = 'Autobuild-Item';
 
@@ -78,6 +78,11 @@ export function withBriefing(item: Item, role: 'player' | 'coach', sections: Sec
 /** Nothing in it comes from the player, because the coach can read it. */
 export function commitMessageOf(item: Item): string {
   const criteria = item.criteria.slice(0, 30).map(({ id, text }) => `- ${id}: ${oneLine(text)}`);
-  const parts = [oneLine(item.subject ?? item.title, 100), criteria.join('\n'), `${ITEM_TRAILER}: ${item.id}`];
-  return `${parts.filter(Boolean).join('\n\n')}\n`;
+  const words = [oneLine(item.subject ?? item.title, 100), criteria.join('\n')].map(commitText);
+  return `${[...words, `${ITEM_TRAILER}: ${item.id}`].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** An issue's author or a planner may have written it. `git log` prints it raw, and GitHub acts on it once pushed. */
+export function commitText(text: string): string {
+  return withoutReferences(text.replace(/[^\P{Cc}\n]/gu, ''));
 }

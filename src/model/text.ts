@@ -5,6 +5,9 @@ const NOISE = [
   /\b(?:duration\w*|elapsed|took|time|pid|port|seed)\W{1,3}\d+(?:\.\d+)?/gi,
   /\b0x[0-9a-f]+|\b\d{10,}\b|\b\d+\.\d{4,}\b/gi,
 ];
+/** Where GitHub would see a person, an issue or an address. It does so after Markdown, so a backslash does not help. */
+const REFERENCE = /(?<=@)(?=\w)|(?<=#|\bGH-)(?=\d)|(?<=:)(?=\/\/)|(?<=\bwww)(?=\.)/gi;
+const WORD_JOINER = '\u2060';
 
 /** Text without what differs between two runs of the same failure: timings, dates, addresses. */
 export function withoutNoise(text: string): string {
@@ -19,6 +22,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 export function oneLine(text: string, width = 200): string {
   const line = text.replace(/\s+/g, ' ').trim();
   return line.length > width ? `${line.slice(0, width - 1)}…` : line;
+}
+
+/** Text that reads the same, and on GitHub notifies nobody, closes nothing and links nowhere. */
+export function withoutReferences(text: string): string {
+  return text.replace(REFERENCE, WORD_JOINER);
 }
 
 /** The start and end of a long text, which is where commands say what went wrong. */

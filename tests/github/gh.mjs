@@ -22,6 +22,7 @@ const options = Object.fromEntries(
 const { values, positionals } = parseArgs({ args: process.argv.slice(4), options, strict: false });
 for (const flag of Object.keys(values)) if (!(flag in options)) refuse(`unknown flag: --${flag}`);
 if (state.loggedOut) refuse('To get started with GitHub CLI, please run:  gh auth login', 4);
+if (state.failing === name) refuse('HTTP 502: Bad Gateway');
 
 const commands = {
   'issue view': () =>

@@ -39,7 +39,7 @@ test("an issue's URL becomes a task, and then one pull request that a second pus
   });
   expect([dry.code, pushed(), github.pulls()]).toEqual([0, '', []]);
 
-  github.change((state) => Object.assign(state, { loggedOut: false }));
+  github.change((state) => Object.assign(state, { loggedOut: false, failing: 'pr list' }));
   writeFiles(project.root, { '.git/hooks/pre-push': '#!/bin/sh\ntouch ../hooked\n' });
   const config = project.read('.git/config');
   const opened = await github.run('complete', id, '--pr');
@@ -57,11 +57,15 @@ test("an issue's URL becomes a task, and then one pull request that a second pus
   );
   expect(pull.body).toContain(`\nCloses ${ISSUE}\n`);
   expect(`${pull.title} ${pull.body.replace(ISSUE, '')}`).not.toMatch(MENTION);
+  const message = project.git('log', '-1', '--format=%B', branch);
+  expect(message.replaceAll('\u2060', '')).toContain('Ask @octocat, fixes #12');
+  expect(message).not.toMatch(MENTION);
   expect(['../hooked', 'pwned'].map((name) => existsSync(join(project.root, name)))).toEqual([true, false]);
   expect(project.read('.git/config')).toBe(config);
 
   // The resumed task replaces its commit, and the person has written around the evidence.
   github.change(({ pulls }) => Object.assign(pulls[0], { body: `Mine.\n${pull.body}\nMine too.` }));
+  github.change((state) => Object.assign(state, { failing: undefined }));
   await github.run('steer', id, 'It is bold');
   const second = await task('--resume');
   expect((await github.run('complete', id, '--pr')).json.url).toBe(pull.url);

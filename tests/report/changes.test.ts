@@ -109,3 +109,11 @@ test('any text is the same text in an element and in an attribute', () => {
     { seed: 1 },
   );
 });
+
+test("a plan's page names no branch, because it has none", async () => {
+  const root = createRepository({ '.gitignore': '.guardkit\n' });
+  const plan = journalOf(root, 'plan', git(root, 'rev-parse', 'HEAD')).end('done');
+  const { textContent } = parseHTML(await pageOf(await openRepository(root), plan)).document.querySelector('main');
+  expect(textContent).toContain('A run');
+  expect(textContent).not.toMatch(/autobuild\/RUN-1|The branch/);
+});

@@ -1,3 +1,4 @@
+import { commitText } from '../../model/item.ts';
 import { gatherEvidence } from '../../evidence/gather.ts';
 import { complaintsOf, type Feedback } from '../../model/decision.ts';
 import { failedGates } from '../../model/evidence.ts';
@@ -83,7 +84,8 @@ export async function merge(
       (await currentBranch(repository)) !== plan.target || (await resolveCommit(repository, 'HEAD')) !== tip;
     if (moved) throw new Fault('environment', `${plan.target} moved while the gates ran. Run this again.`);
   }
-  return mergeIntoCheckout(repository, { tip, commit: head, tree, message: `Merge ${branch}: ${oneLine(title, 60)}` });
+  const message = `Merge ${branch}: ${commitText(oneLine(title, 60))}`;
+  return mergeIntoCheckout(repository, { tip, commit: head, tree, message });
 }
 
 /** A run that went without the sandbox is checked without it. */

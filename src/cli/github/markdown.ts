@@ -1,18 +1,15 @@
 import type { Gate, GateStatus } from '../../model/evidence.ts';
-import { oneLine } from '../../model/text.ts';
+import { oneLine, withoutReferences } from '../../model/text.ts';
 import { plain } from '../../views/style.ts';
 import { markdownText } from '../../views/words.ts';
 
 export const SIGNS: Record<GateStatus, string> = { pass: '✅', fail: '❌', question: '❓', unknown: '➖' };
 
-/** Where GitHub would see a person, an issue or an address. It does so after Markdown, so a backslash does not help. */
-const REFERENCE = /(?<=@)(?=\w)|(?<=#|\bGH-)(?=\d)|(?<=:)(?=\/\/)|(?<=\bwww)(?=\.)/gi;
-const WORD_JOINER = '\u2060';
 const MAX_FINDINGS = 10;
 
-/** One line that reads the same, and notifies nobody, closes nothing and links nowhere. */
+/** One line that neither a terminal nor GitHub acts on. */
 export function inert(text: string, width: number): string {
-  return oneLine(plain(text), width).replace(REFERENCE, WORD_JOINER);
+  return withoutReferences(oneLine(plain(text), width));
 }
 
 /** Text that stays text in GitHub's Markdown, at the start of a line and in a table too. */

@@ -58,9 +58,14 @@ export async function openPullRequest(
     const line = `Would push ${branch} to ${remotes.own}, and open or update a pull request:\n\n${title}\n\n${body}\n`;
     return result(line, { title, body });
   }
-  // Asked before the push, so that nothing is published when gh cannot be used.
+  // Asked before the push, so that nothing is published when gh is missing or not logged in.
   const fork = await forkOwner(repository, remotes);
-  const pulls = await pullsOf(root, branch, fork);
+  const pulls = await pullsOf(root, branch, fork).catch((error: unknown): Pull[] => {
+    if (!(error instanceof Fault) || error.kind !== 'environment') throw error;
+    // gh itself refuses to open a second one.
+    remarks.push(`Could not look for an earlier pull request: ${error.message}`);
+    return [];
+  });
   const merged = pulls.find((pull) => pull.state === 'MERGED' && pull.headRefOid === tip);
   if (merged) return result(`Its pull request has been merged: ${merged.url}`, { url: merged.url });
   await push(repository, remotes.own, branch, tip);

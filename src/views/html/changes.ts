@@ -56,7 +56,7 @@ export function changesSection(state: RunState, { files, problem }: Change): Sec
     aside: files.length > 0 && coverageRemark(state, files),
     body:
       files.length === 0
-        ? note(problem ?? 'The branch holds no change.')
+        ? state.kind !== 'plan' && note(problem ?? 'The branch holds no change.')
         : html`<div class="card rows">${shown}</div>${leftOut(files.length - MAX_FILES)}${partial && whole}`,
   };
 }

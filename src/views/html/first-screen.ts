@@ -23,12 +23,14 @@ export function heading(state: RunState, change: Change, now: number): Html {
   const { id, kind, title, outcome, message, branch, target } = state;
   const explained = kind === 'task' && [...state.items.values()].some((item) => impasseOf(state, item));
   const quoted = [...state.items.values()].some((item) => lastDecision(item)?.verdict?.summary === message);
+  // A plan has no branch.
+  const place = html`<p class="note"><code>${branch}</code> at <code>${headOf(state).slice(0, 7)}</code>, from ${target && html`<code>${target}</code> at `}<code>${state.base.slice(0, 7)}</code></p>`;
   return html`<header class="heading" id="heading">
 <p class="eyebrow"><span class="kind">${kind}</span> <code>${id}</code> ${moment(state.startedAt)}</p>
 <h1>${title}</h1>
 <p class="standing">${outcomeBadge(outcome)} <span>${standingOf(state)}</span></p>
 ${note(!explained && message && `${quoted ? 'The coach: ' : ''}${message}`)}
-<p class="note"><code>${branch}</code> at <code>${headOf(state).slice(0, 7)}</code>, from ${target && html`<code>${target}</code> at `}<code>${state.base.slice(0, 7)}</code></p>
+${kind !== 'plan' && place}
 ${figures(state, change, now)}
 </header>`;
 }
