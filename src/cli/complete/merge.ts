@@ -1,8 +1,8 @@
-import { commitText } from '../../model/item.ts';
 import { gatherEvidence } from '../../evidence/gather.ts';
 import { complaintsOf, type Feedback } from '../../model/decision.ts';
 import { failedGates } from '../../model/evidence.ts';
 import { Fault } from '../../model/fault.ts';
+import { commitText } from '../../model/item.ts';
 import { headOf, type RunState } from '../../model/state.ts';
 import { bullets, oneLine } from '../../model/text.ts';
 import { openBlobs } from '../../runs/blobs.ts';
