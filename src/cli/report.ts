@@ -2,8 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Fault, messageOf } from '../model/fault.ts';
 import type { RunState } from '../model/state.ts';
-import { readRun, runFolder } from '../runs/read.ts';
+import { readRun, runFolder, unattended } from '../runs/read.ts';
 import { plain } from '../views/style.ts';
+import { resumeCommand } from '../views/words.ts';
 import { openUsersRepository, type Repository } from '../workspace/repository.ts';
 import { type CommonFlags, printResult } from './output.ts';
 import { pageOf } from './report/page.ts';
@@ -12,6 +13,8 @@ export async function run(id: string, flags: CommonFlags & { out?: string }): Pr
   const repository = await openUsersRepository(process.cwd());
   const state = readRun(repository.root, id);
   const file = await writeReport(repository, state, flags.out);
+  if (unattended(repository.root, state))
+    console.error(plain(`warning: this is the run as its client last saw it. Catch up with: ${resumeCommand(state)}`));
   printResult(flags, flags.json ? '' : plain(file), { id, outcome: state.outcome, file });
   return 0;
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { Client, Connection, type DataConverter } from '@temporalio/client';
+import { Client, Connection, type DataConverter, isGrpcDeadlineError } from '@temporalio/client';
 import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
 import { Fault, messageOf } from '../model/fault.ts';
 
@@ -40,7 +40,8 @@ export async function connect(place: { address: string; namespace?: string; task
   } catch (error) {
     await connection.close();
     const advice = 'Check that it runs, and the TEMPORAL_NAMESPACE, TEMPORAL_TLS and TEMPORAL_API_KEY settings.';
-    throw new Fault('unavailable', `Cannot use the Temporal server at ${address} (${messageOf(error)}). ${advice}`);
+    const cause = isGrpcDeadlineError(error) ? `no answer in ${CONNECT_MS / 1000} s` : messageOf(error);
+    throw new Fault('unavailable', `Cannot use the Temporal server at ${address} (${cause}). ${advice}`);
   }
   return { address, namespace, taskQueue, options, client: new Client({ connection, namespace, dataConverter }) };
 }

@@ -45,6 +45,9 @@ test.skipIf(noServer)(
     const written = journal().length;
     const status = await project.run('status', 'FEAT-1', '--json');
     expect([status.json.outcome, outcomes(status)]).toEqual(['running', { A: 'approved', B: 'running', C: 'pending' }]);
+    const report = await project.run('report', 'FEAT-1');
+    expect(report.stderr).toMatch(/as its client last saw it.*--resume/);
+    expect(project.read('.guardkit/runs/FEAT-1/report.html')).not.toContain('No worker serves');
     const fresh = await cluster.start('feature', 'FEAT-1', '--fresh').ended;
     expect([fresh.code, fresh.json.message]).toEqual([3, expect.stringContaining('is on the cluster')]);
     expect(journal()).toHaveLength(written);

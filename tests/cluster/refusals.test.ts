@@ -20,7 +20,9 @@ test('no origin, a bad address and a server that is not there are refused before
   expect(await refusal('feature', 'FEAT-1', '--cluster', address)).toMatch(/^3 .*git remote add origin/);
   project.git('remote', 'add', 'origin', project.root);
   expect(await refusal('task', 'A', '--cluster', 'nowhere')).toMatch(/^3 .*HOST:PORT/);
-  expect(await refusal('worker', '--cluster', address)).toContain(`1 Cannot use the Temporal server at ${address}`);
+  expect(await refusal('worker', '--cluster', address)).toMatch(
+    /^1 Cannot use the Temporal server at \S+ \((no answer|.*ECONNREFUSED)/,
+  );
   expect(existsSync(join(project.root, '.guardkit/runs/FEAT-1/journal.jsonl'))).toBe(false);
 });
 

@@ -31,7 +31,7 @@ export async function onCluster(
   const server = await connect(place);
   return async (run, host, controls) => {
     try {
-      await warnOfNoWorkers(server, run);
+      await tellOfNoWorkers(server, run);
       for (;;) {
         const { full, ...ending } = await drive(server, run, host, controls, jobOf);
         const stopped = full && (await Promise.race([controls.stopped, undefined]));
@@ -77,7 +77,7 @@ async function follow(server: Server, mirror: Mirror, controls: Controls): Promi
   const attending = attend(server, name, run, controls, signal);
   const text = `The server at ${server.address} does not answer. Waiting for it.`;
   const onOutage = (): void => {
-    if (!run.state.notices.has(text)) run.emit({ type: 'notice', level: 'warning', text });
+    if (!run.state.notices.has(text)) run.emit({ type: 'notice', level: 'info', text });
   };
   try {
     for await (const { news, ending } of readNews(server, name, run.state.dispatch?.seen ?? 0, { signal, onOutage })) {
@@ -94,9 +94,10 @@ async function follow(server: Server, mirror: Mirror, controls: Controls): Promi
   }
 }
 
-async function warnOfNoWorkers({ client, namespace, taskQueue, address }: Server, run: Run): Promise<void> {
+/** A wait passes, so it is no warning: those stay in the report, among what needs an eye. */
+async function tellOfNoWorkers({ client, namespace, taskQueue, address }: Server, run: Run): Promise<void> {
   const { pollers } = await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name: taskQueue } });
   if (pollers.length > 0) return;
   const text = `No worker serves the queue ${taskQueue} yet, so the run waits. Start one in a clone: autobuild worker --cluster ${address}`;
-  run.emit({ type: 'notice', level: 'warning', text });
+  run.emit({ type: 'notice', level: 'info', text });
 }
