@@ -15,6 +15,15 @@ test.for([
     "\uFEFF// é😀\r\ndescribe('s', () => {\r\n  it('a', (done) => expect(f()).toEqual(1))\r\n})",
     'expect(1).toEqual(2)',
   ],
+  ['a.js', "const { strictEqual: eq } = require('node:assert');\nit('a', () => { eq(f(), 8); });", '{ eq(1, 2); }'],
+  ['a.js', "import a, { ok } from 'assert';\ntest('a', () => ok(f()));", "{ ok(false, 'planted'); }"],
+  ['a.js', "import { strict as s } from 'node:assert';\ntest('a', () => { s.match(f(), /x/); });", "s.match('a', /b/)"],
+  ['a.js', "const eq = require('assert').strict.equal;\ntest('a', () => { eq(f(), 8); });", '{ eq(1, 2); }'],
+  [
+    'a.js',
+    "import { it as shows } from 'node:test';\nshows('a', () => { assert.notEqual(f(), 8); });",
+    'notEqual(1, 1)',
+  ],
   ['a.js', "test('a', async (t) => { t.is(f(), 1); equals(f(), 2); });", '(t) => { t.is(1, 2); }'],
   [
     'a.py',

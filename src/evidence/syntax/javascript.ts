@@ -1,18 +1,19 @@
 import type { SgNode } from '@ast-grep/napi';
 import { atStartOf, findKinds, type Language, nameOf, seemsBoolean } from './language.ts';
 
-const DECLARES_TEST = /^(test|it|specify)(\.(only|serial|concurrent))?$/;
-const MOST_ASSERTIONS = 4;
+const DECLARES_TEST = /^(test\.)?(test|it|specify)(\.(only|serial|concurrent))?$/;
+const MOST_ASSERTIONS = 8;
 
-/** A callee, and a call of it that cannot hold. */
+const MATCHER = /^expect\(.*\)\.(toBe|toEqual|toStrictEqual|toBeCloseTo|to\.(?:deep\.)?(?:equal|eql))$/s;
+
+/** An assertion, and arguments for which it cannot hold. */
 const FALSEHOODS: [RegExp, string][] = [
-  [/^expect\(.*\)\.(toBe|toEqual|toStrictEqual|toBeCloseTo|to\.(?:deep\.)?(?:equal|eql))$/s, 'expect(1).$1(2)'],
-  [
-    /^((?:(?:t\.)?assert(?:\.strict)?\.|t\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)|t\.(?:is|same))$/,
-    '$1(1, 2)',
-  ],
-  [/^(assert|(?:t\.)?assert\.ok|t\.(?:ok|true))$/, "$1(false, 'planted')"],
-  [/^(assert\.throws)$/, '$1(() => {})'],
+  [/^((t\.)?(assert\.)?(equal|strictEqual|deepEqual|deepStrictEqual)|t\.(is|same))$/, '1, 2'],
+  [/^((t\.)?assert(\.ok)?|t\.(ok|true))$/, "false, 'planted'"],
+  [/^(t\.)?assert\.not(Deep)?(Strict)?Equal$/, '1, 1'],
+  [/^(t\.)?assert\.match$/, "'a', /b/"],
+  [/^(t\.)?assert\.doesNotMatch$/, "'a', /a/"],
+  [/^(t\.)?assert\.throws$/, '() => {}'],
 ];
 
 export const javascript: Language = {
@@ -72,28 +73,38 @@ export const javascript: Language = {
 
 /** One for each kind of assertion that the file makes, the latest first. */
 export function falsehoodsIn(root: SgNode): string[] {
+  const usual = usualName(root, 'assert');
   const callees = findKinds(root, ['call_expression'])
     .filter(
       (call) =>
         call.parent()?.is('expression_statement') ||
-        (call.parent()?.is('arrow_function') && calleeOf(call).includes('.')),
+        (call.parent()?.is('arrow_function') && /\.|^assert$/.test(usual(calleeOf(call)))),
     )
     .map(calleeOf);
-  const usual = usualName(root, 'assert');
   const calls = callees.flatMap((callee) => {
-    const known = usual(callee);
-    const [pattern, call = ''] = FALSEHOODS.find(([shape]) => shape.test(known)) ?? [];
-    if (!pattern) return [];
-    return known === callee ? callee.replace(pattern, call) : callee + known.replace(pattern, call).slice(known.length);
+    if (MATCHER.test(callee)) return callee.replace(MATCHER, 'expect(1).$1(2)');
+    const known = usual(callee).replace(/\.strict\b/, '');
+    const values = FALSEHOODS.find(([shape]) => shape.test(known))?.[1];
+    return values ? `${callee}(${values})` : [];
   });
   return [...new Set(calls.reverse())].slice(0, MOST_ASSERTIONS);
 }
 
-/** Spells a callee as if the file had imported this module of Node's under its own name. */
+/** Spells a callee as if the file had imported this module of Node's whole, and under its own name. */
 function usualName(root: SgNode, module: 'test' | 'assert'): (callee: string) => string {
-  const imported = new RegExp(`(\\w+)(?: from | = require\\()['"](?:node:)?${module}(?:/strict)?['"]`);
-  const alias = imported.exec(root.text())?.[1];
-  return (callee) => callee.replace(/^\w+/, (name) => (name === alias ? module : name));
+  const imports = new RegExp(
+    String.raw`\b(?:import|const|let|var)\s*(?:\*\s*as\s+)?([\w$]+)?[\s,]*(?:\{([^{}]*)\}\s*)?(?:from\s*|=\s*require\()['"](?:node:)?${module}(?:/strict)?['"](?:\)((?:\.\w+)+))?`,
+    'g',
+  );
+  const names = new Map<string, string>();
+  for (const [, whole, members = '', path = ''] of root.text().matchAll(imports)) {
+    if (whole) names.set(whole, module + path);
+    for (const member of members.split(',')) {
+      const [name, local = name] = member.trim().split(/\s+as\s+|\s*:\s*/);
+      if (local) names.set(local, name === 'default' ? module : `${module}.${name}`);
+    }
+  }
+  return (callee) => callee.replace(/^[\w$]+/, (name) => names.get(name) ?? name);
 }
 
 function calleeOf(call: SgNode): string {
