@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { gatherEvidence } from '../evidence/gather.ts';
-import { findBase } from '../evidence/merge-base.ts';
+import { findBase, unshallow } from '../evidence/merge-base.ts';
 import type { Blobs } from '../model/blobs.ts';
 import type { Evidence, Gate } from '../model/evidence.ts';
 import { Fault } from '../model/fault.ts';
@@ -132,7 +132,7 @@ async function requireDifference(repository: Repository, base: string, commit: s
   if (before !== after) return;
   throw new Fault(
     'invalid',
-    `There is nothing to verify: ${name} does not differ from its base, ${base.slice(0, 7)}. For its last commit, run \`autobuild verify ${name} --base ${name}~1\`.`,
+    `There is nothing to verify: ${name} does not differ from its base, ${base.slice(0, 7)}. For its last commit, run \`autobuild verify ${name} --base ${name}~1\`${await unshallow(repository)}.`,
   );
 }
 

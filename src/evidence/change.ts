@@ -21,11 +21,7 @@ export interface Change {
 }
 
 export async function readChange(repository: Repository, base: string, commit: string): Promise<Change> {
-  const files = (await changedFiles(repository, base, commit)).map((file) => ({
-    ...file,
-    kind: kindOf(file.path),
-    basePath: file.oldPath ?? file.path,
-  }));
+  const files = (await changedFiles(repository, base, commit)).flatMap(classify);
   const of = (...kinds: FileKind[]): FileChange[] => files.filter(({ kind }) => kinds.includes(kind));
   const code = of('source', 'test', 'harness').filter(({ binary }) => !binary);
   return {
@@ -42,6 +38,16 @@ export async function readChange(repository: Repository, base: string, commit: s
       code.map(({ path }) => path),
     ),
   };
+}
+
+/** A file renamed out of its kind, as from `a.test.js` to `a.test.js.bak`, is also a deletion of what it was. */
+function classify(file: ChangedFile): FileChange[] {
+  const basePath = file.oldPath ?? file.path;
+  const [was, kind] = [kindOf(basePath), kindOf(file.path)];
+  const changed = { ...file, kind, basePath };
+  if (was === kind) return [changed];
+  const { binary } = file;
+  return [changed, { path: basePath, basePath, kind: was, status: 'deleted', binary, added: [], removed: [] }];
 }
 
 /** Reads the changed code while something slow runs. A failure is left for whoever needs the text. */

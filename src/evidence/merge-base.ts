@@ -49,7 +49,8 @@ async function defaultBranches(repository: Repository): Promise<string[]> {
   return [remoteDefault ?? '', ...USUAL_NAMES, configured].map(refsOf).find((refs) => refs.length > 0) ?? [];
 }
 
-async function unshallow(repository: Repository): Promise<string> {
+/** What to add to a remedy that needs history. */
+export async function unshallow(repository: Repository): Promise<string> {
   const shallow = (await repository.git(['rev-parse', '--is-shallow-repository'])) === 'true';
-  return shallow ? ' (this clone is shallow, so also `git fetch --unshallow`)' : '';
+  return shallow ? ' (this clone is shallow, so first run `git fetch --unshallow`)' : '';
 }

@@ -6,12 +6,13 @@ const MODULE = /(?<=['"])[^'"]*(?=['"]\)?;?$)|(?<=^from )\S+/;
 /** A diff may count the bracket that ends the old test as added, and the new one's as old. */
 const INERT = /^\s*(\/\/|#( |$)|[\])};,\s]*$)/;
 
-/** The base's test files and helpers that changed in a way which could weaken them. */
-export async function editedTests(change: Change): Promise<FileChange[]> {
+/** The base's test files and helpers that changed in a way which could weaken them. `ran` are the files that ran. */
+export async function editedTests(change: Change, ran: string[]): Promise<FileChange[]> {
   const old = change.of('test').filter(({ status }) => status !== 'added');
-  const harmless = await Promise.all(
-    old.map((file) => file.status === 'modified' && !file.binary && onlyAppends(change, file)),
-  );
+  // A test file may take a new name along with its subject.
+  const stays = ({ status, path, removed }: FileChange): boolean =>
+    status === 'modified' || (status === 'renamed' && removed.length > 0 && ran.includes(path));
+  const harmless = await Promise.all(old.map((file) => stays(file) && !file.binary && onlyAppends(change, file)));
   return old.filter((_, index) => !harmless[index]);
 }
 

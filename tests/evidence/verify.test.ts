@@ -35,6 +35,51 @@ test('it checks uncommitted work against where the branch left main, touches not
   expect(state()).toEqual(before);
 });
 
+test('a skipped test is asked about even when it leaves coverage short', async () => {
+  const source = (sign) => `exports.add = (a, b) => {\n  return a ${sign} b;\n};\n`;
+  const tests = (skip) => `const test = require('node:test');
+const { add } = require('./a.js');
+test('loads', () => {});
+test('adds', { skip: ${skip} }, () => require('node:assert').equal(add(2, 3), 5));
+`;
+  const root = createRepository({ 'a.js': source('+'), 'a.test.js': tests(false), ...command('node --test') });
+  writeFiles(root, { 'a.js': source('-'), 'a.test.js': tests(true) });
+  expect(statuses(await verify(root, '--type', 'refactor'))).toMatchObject({
+    coverage: 'fail',
+    'old-tests': 'question',
+  });
+});
+
+test('a test file that is renamed out of the suite counts as deleted', async () => {
+  const suite = "require('node:test')('is one', () => require('node:assert').equal(require('./a.js'), 1));\n";
+  const root = createRepository({
+    'a.js': 'module.exports = 1;\n',
+    'a.test.js': suite,
+    'b.test.js': "require('node:test')('runs', () => {});\n",
+    ...command('node --test'),
+  });
+  git(root, 'mv', 'a.test.js', 'a.test.js.bak');
+  writeFiles(root, { 'a.js': 'module.exports = 2;\n' });
+  expect(statuses(await verify(root))['old-tests']).toBe('question');
+});
+
+test('a module that is renamed along with its test file raises no question', async () => {
+  const suite = (name) => `const one = require('./${name}.js');
+const assert = require('node:assert');
+const test = require('node:test');
+test('is one', () => assert.equal(one, 1));
+`;
+  const root = createRepository({
+    'a.js': 'module.exports = 1;\n',
+    'a.test.js': suite('a'),
+    ...command('node --test'),
+  });
+  git(root, 'mv', 'a.js', 'one.js');
+  git(root, 'mv', 'a.test.js', 'one.test.js');
+  writeFiles(root, { 'one.test.js': suite('one') });
+  expect(await verify(root)).toMatchObject({ code: 0, json: { outcome: 'passed' } });
+});
+
 test('settings and the task come from the base, and a change to the settings is a question', async () => {
   const task = (type) => ({ 'tasks/backlog/TASK-1.md': `---\nid: TASK-1\ntask_type: ${type}\n---\nDo it.\n` });
   const root = createRepository({ 'a.js': 'good();\n', ...command('grep good a.js'), ...task('feature') });
@@ -55,8 +100,11 @@ test('an empty diff and a shallow clone say what to run, and no test run at all 
   expect(await verify(root)).toMatchObject({ code: 2, json: { outcome: 'failed' } });
 
   git(dirname(root), 'clone', '-q', '--depth=1', '--no-single-branch', `file://${root}`, 'shallow');
-  const shallow = await verify(join(dirname(root), 'shallow'), '--base', 'origin/main');
-  expect(shallow).toMatchObject({ code: 3, json: { message: expect.stringContaining('git fetch --unshallow') } });
+  // The clone takes `work` for the default branch, so with no --base its diff is empty.
+  for (const args of [['--base', 'origin/main'], []]) {
+    const shallow = await verify(join(dirname(root), 'shallow'), ...args);
+    expect(shallow).toMatchObject({ code: 3, json: { message: expect.stringContaining('git fetch --unshallow') } });
+  }
 });
 
 test('Ctrl-C ends it with 130', async () => {

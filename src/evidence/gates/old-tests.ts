@@ -18,7 +18,7 @@ const FOCUS = /\b(test|it|describe|suite|context)\.only\(|^\s*f(it|describe)\(/;
 export async function oldTestsGate(trial: Trial, earlier: GateResult[]): Promise<GateResult | undefined> {
   const { change, comparison, onBase } = trial;
   if (!onBase || (!onBase.tests?.length && !succeeded(onBase))) return undefined;
-  const edited = await editedTests(change);
+  const edited = await editedTests(change, filesOf(trial.run.tests));
   const inline = (await inlineTestsOf(change)).filter(
     ({ before, after }) => before.tests && before.tests !== after.tests,
   );

@@ -19,10 +19,7 @@ export function protectGate({ context, request, change }: Check): GateResult | u
   const globs = [...context.workspace.settings.protect, ...(request.protect ?? [])];
   if (globs.length === 0) return undefined;
   const { pass, fail } = outcomes('protect');
-  const findings = change.files
-    .flatMap(pathsOf)
-    .filter(matcher(globs))
-    .map((path) => pathFinding(path));
+  const findings = [...new Set(change.files.flatMap(pathsOf))].filter(matcher(globs)).map((path) => pathFinding(path));
   if (findings.length === 0) return pass('No protected file changed.');
   return fail('Protected files changed. Put them back as they were.', { findings });
 }
@@ -40,7 +37,7 @@ export function scopeGate({ request: { scope }, change }: Check): GateResult | u
     .filter((path) => !inScope(path));
   if (outside.length === 0) return pass('The change is within its scope.');
   return fail(`Only new tests and these may change: ${scope.join(', ')}.`, {
-    findings: outside.map((path) => pathFinding(path)),
+    findings: [...new Set(outside)].map((path) => pathFinding(path)),
   });
 }
 

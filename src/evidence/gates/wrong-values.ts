@@ -1,6 +1,6 @@
 import type { Edit, SgNode } from '@ast-grep/napi';
 import type { TestResult } from '../../model/evidence.ts';
-import { type FileChange, newCode } from '../change.ts';
+import { codeLines, type FileChange, newCode } from '../change.ts';
 import { pairTests } from '../compare-tests.ts';
 import { succeeded } from '../measurement.ts';
 import type { Overlay } from '../overlay.ts';
@@ -17,6 +17,7 @@ const ASSERTS =
 /** A test that trips over a wrong value has not checked it. */
 const TRIPS =
   /\b(Type|Attribute|Key|Index|Value)Error\b|is not (a function|iterable)|Cannot (read|destructure)|runtime error/;
+const IMPORTS = /^\s*(import|from|use)\b|require\(/;
 const LONGEST_MS = 120_000;
 
 interface Subject {
@@ -41,11 +42,12 @@ export async function wrongValuesGate(trial: Trial, subject: Subject): Promise<G
   if (!subject.byMissingName && !(functions.length > 0 && functions.every(({ isNew }) => isNew))) return undefined;
   const findings = subject.tests.slice(0, 3).map(testPlace);
   const written = trial.change.of('test', 'source').filter(({ kind, path }) => kind === 'test' || path.endsWith('.rs'));
-  const asserts = written.some(({ added }) =>
-    added.some(({ text }) => ASSERTS.test(text) && !/^\s*(import|from|use)\b|require\(/.test(text)),
-  );
+  const lines = written.flatMap(({ added }) => codeLines(added)).filter(({ text }) => !IMPORTS.test(text));
+  const asserts = lines.some(({ text }) => ASSERTS.test(text));
   const assertsNothing = question('A new test seems to assert nothing:', { findings });
-  if (functions.length === 0) return asserts ? undefined : assertsNothing;
+  // Where a module only moved, its tests change in their imports alone.
+  const onlyImports = lines.length === 0 && trial.comparison.added.length === 0;
+  if (functions.length === 0) return asserts || onlyImports ? undefined : assertsNothing;
 
   trial.context.onActivity('making the changed functions return wrong values');
   const variants = Math.max(...functions.map(({ edits }) => edits.length));
