@@ -6,23 +6,68 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
-const command = build({
-  entryPoints: { autobuild: 'src/cli/main.ts' },
-  outdir: 'dist',
+const forNode = {
   bundle: true,
-  // Each command loads only its own chunks.
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   minifySyntax: true,
   minifyWhitespace: true,
   // Packages that carry programs or data are installed beside the bundle; the rest are bundled.
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  logLevel: 'warning',
+};
+
+const launcher = build({
+  ...forNode,
+  entryPoints: { autobuild: 'src/cli/main.ts', bundle: 'src/cli/bundle.ts' },
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
   banner: {
     js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
   },
-  logLevel: 'warning',
+});
+
+// Every command would read these if they were in its bundle, and few use them.
+const LARGE = [
+  '@agentclientprotocol/sdk',
+  '@babel/parser',
+  '@cucumber/gherkin',
+  '@observablehq/plot',
+  '@secretlint/secretlint-rule-preset-recommend',
+  'diff2html',
+  'execa',
+  'linkedom/worker',
+  'undici',
+];
+const libraries = build({
+  ...forNode,
+  entryPoints: Object.fromEntries(LARGE.map((name) => [name, name])),
+  outdir: 'dist/libraries',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+});
+const largeApart = {
+  name: 'large-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: new RegExp(`^(${LARGE.join('|')})$`) }, ({ path }) => ({
+      path: `./libraries/${path}.cjs`,
+      external: true,
+    }));
+  },
+};
+
+// A function for src/cli/bundle.ts to call. A module in it runs only once it is imported.
+const commands = build({
+  ...forNode,
+  entryPoints: ['src/cli/commands.ts'],
+  outfile: 'dist/commands.cjs',
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta': 'launcherMeta' },
+  plugins: [largeApart],
+  banner: { js: '(function (module, require, launcherMeta) { "use strict";' },
+  footer: { js: '})' },
 });
 
 const noCustomConverters = {
@@ -57,5 +102,9 @@ const workflows = build({
   logLevel: 'warning',
 });
 
-await Promise.all([command, workflows]);
+await Promise.all([launcher, libraries, commands, workflows]);
 chmodSync('dist/autobuild.js', 0o755);
+
+const { warmUp, saveCompiled } = (await import('../dist/bundle.js')).loadCommands();
+await warmUp();
+saveCompiled();

@@ -2,31 +2,23 @@ import { Command, type CommandOptions, InvalidArgumentError, Option } from 'comm
 import manifest from '../../package.json' with { type: 'json' };
 import { MODES } from '../model/item.ts';
 
-/** A command's file exports `run`, which takes its arguments and then its flags, and returns the exit code. */
-type Loader = () => Promise<{ run(...args: never[]): Promise<number> }>;
-
 export function createProgram(): Command {
   const program = new Command('autobuild').description(manifest.description).version(manifest.version).exitOverride();
 
-  const task = command(
-    program,
-    'task <task>',
-    'Build one task: an id, a Markdown file or a sentence',
-    () => import('./task.ts'),
-  );
+  const task = command(program, 'task <task>', 'Build one task: an id, a Markdown file or a sentence');
   withRunFlags(withTaskFlags(task))
     .option('--type <task-type>', 'the kind of task, which decides the gates')
     .option('--skip-arch-review', 'do not score the architecture')
     .option('--ablation', 'one turn with no feedback and no review, to see what they are worth')
     .option('--dry-run', 'print the task as understood, and change nothing');
 
-  command(program, 'plan <description>', 'Plan a feature as a graph of tasks', () => import('./plan.ts'))
+  command(program, 'plan <description>', 'Plan a feature as a graph of tasks')
     .option('--agent <provider[:model]>', 'the agent that plans')
     .option('--model <model>', 'its model')
     .option('--budget <usd>', 'the most that planning may spend', amount)
     .option('--no-sandbox', 'run the agent without the sandbox');
 
-  const feature = command(program, 'feature <id>', "Build a feature's tasks in parallel", () => import('./feature.ts'));
+  const feature = command(program, 'feature <id>', "Build a feature's tasks in parallel");
   withRunFlags(withTaskFlags(feature))
     .option('--stop-on-failure', 'start nothing new after a task fails (default)')
     .option('--no-stop-on-failure', 'go on with all that does not depend on a failed task')
@@ -36,7 +28,7 @@ export function createProgram(): Command {
     .option('--no-early-start', 'start a task only once its dependencies have landed')
     .option('--dry-run', 'draw the graph, and change nothing');
 
-  withRunFlags(command(program, 'build [brief]', 'Build an application from a sentence', () => import('./build.ts')))
+  withRunFlags(command(program, 'build [brief]', 'Build an application from a sentence'))
     .option('--spec <file>', 'build from this spec instead of planning')
     .addOption(
       new Option('--mode <mode>', 'how to work').choices(['sprint', 'sprint-team', 'continuous', 'continuous-lite']),
@@ -44,7 +36,7 @@ export function createProgram(): Command {
     .option('--max-parallel <n>', 'sprints at once in sprint-team (default: 2)', wholeNumber(1))
     .option('--plan-only', 'write the spec and stop');
 
-  const loop = command(program, 'loop <mode> <problem>', 'Iterate on a measured signal', () => import('./loop.ts'));
+  const loop = command(program, 'loop <mode> <problem>', 'Iterate on a measured signal');
   withRunFlags(loop)
     .addHelpText('after', '\nModes: fix, feature, optimize, debug, ab-test, prototype')
     .option('--signal <command>', 'the command that measures')
@@ -58,58 +50,41 @@ export function createProgram(): Command {
     .option('--max-pairs <n>', 'the most paired runs in one comparison', wholeNumber(1))
     .option('--max-time <duration>', 'start nothing new after this long, such as 90m');
 
-  command(program, 'verify [ref]', 'Run the gates on any change, with no model', () => import('./verify.ts'))
+  command(program, 'verify [ref]', 'Run the gates on any change, with no model')
     .option('--base <ref>', 'what to compare with (default: where it left the default branch)')
     .option('--task <id>', "apply this task's type and mode")
     .option('--type <task-type>', 'apply the gates of this kind of task')
     .option('--no-sandbox', "run the project's commands without the sandbox");
 
-  command(program, 'status [id]', 'Show one run, or all', () => import('./status.ts'));
-  command(
-    program,
-    'complete <id>',
-    "Mark a run's tasks completed, and merge or open a pull request",
-    () => import('./complete.ts'),
-  )
+  command(program, 'status [id]', 'Show one run, or all');
+  command(program, 'complete <id>', "Mark a run's tasks completed, and merge or open a pull request")
     .option('--dry-run', 'say what would happen')
     .option('--force', 'complete a run that is not wholly approved')
     .addOption(new Option('--merge', 'merge into the branch that the run started from').conflicts('pr'))
     .option('--pr', 'push the branch and open a pull request')
     .option('--no-sandbox', 'run the gates without the sandbox');
   const worktree = program.command('worktree').description("Manage runs' worktrees");
-  command(
-    worktree,
-    'cleanup <id>',
-    "Remove a run's worktrees, keeping all work reachable",
-    () => import('./cleanup.ts'),
-  );
-  command(program, 'steer <id> <note>', "Put a note into a run's next prompts", () => import('./steer.ts'));
-  command(program, 'stop <id>', 'Stop a run so that it can be resumed', () => import('./stop.ts'));
-  command(program, 'report <id>', "Write a run's report as one HTML file", () => import('./report.ts')).option(
-    '--out <file>',
-    'where to write it',
-  );
-  command(program, 'dashboard', 'Watch and steer all runs in a browser', () => import('./dashboard.ts')).option(
+  command(worktree, 'cleanup <id>', "Remove a run's worktrees, keeping all work reachable");
+  command(program, 'steer <id> <note>', "Put a note into a run's next prompts");
+  command(program, 'stop <id>', 'Stop a run so that it can be resumed');
+  command(program, 'report <id>', "Write a run's report as one HTML file").option('--out <file>', 'where to write it');
+  command(program, 'dashboard', 'Watch and steer all runs in a browser').option(
     '--port <n>',
     'the port on loopback (default: any free one)',
     wholeNumber(0, 65535),
   );
-  command(program, 'worker', 'Run steps for a cluster, from this clone', () => import('./worker.ts'))
+  command(program, 'worker', 'Run steps for a cluster, from this clone')
     .requiredOption('--cluster <host:port>', 'the Temporal server')
     .option('--max-parallel <n>', 'agent calls at once, and as many checks (default: 2)', wholeNumber(1))
     .option('--no-sandbox', 'run agents and commands without the sandbox');
-  command(program, 'init [template]', 'Write autobuild.yaml and an example task', () => import('./init.ts'));
-  withAgentFlags(
-    command(program, 'doctor', 'Check git, the sandbox, agents and commands', () => import('./doctor.ts')),
-  );
-  withAgentFlags(
-    command(program, 'demo', 'Watch a false "done" get caught, in a temp folder', () => import('./demo.ts')),
-  );
-  command(program, 'action', 'What action.yml runs', () => import('./github/action.ts'), { hidden: true });
+  command(program, 'init [template]', 'Write autobuild.yaml and an example task');
+  withAgentFlags(command(program, 'doctor', 'Check git, the sandbox, agents and commands'));
+  withAgentFlags(command(program, 'demo', 'Watch a false "done" get caught, in a temp folder'));
+  command(program, 'action', 'What action.yml runs', { hidden: true });
   return program;
 }
 
-function command(parent: Command, usage: string, description: string, load: Loader, listing?: CommandOptions): Command {
+function command(parent: Command, usage: string, description: string, listing?: CommandOptions): Command {
   return parent
     .command(usage, listing)
     .description(description)
@@ -119,7 +94,8 @@ function command(parent: Command, usage: string, description: string, load: Load
       // A resumed run keeps its earlier flags, so a flag that was not typed must not arrive as its default.
       const typed = Object.entries(this.opts()).filter(([name]) => this.getOptionValueSource(name) !== 'default');
       const args = [...this.processedArgs, Object.fromEntries(typed)];
-      process.exitCode = await (await load()).run(...(args as never[]));
+      const { loadCommands } = await import('./bundle.ts');
+      process.exitCode = await loadCommands().perform(this.name(), args);
     });
 }
 

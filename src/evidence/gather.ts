@@ -20,10 +20,11 @@ export async function measureBase(context: EvidenceContext, base: string): Promi
   const [{ measurement }, commands] = await Promise.all([
     baselineOf(context, base),
     commandsOf(context.workspace, base),
-    preloadGates(),
   ]);
   const problem = environmentProblem(commands, measurement);
   if (problem) throw new Fault('environment', problem);
+  // Only now, so that loading them overlaps the player and does not delay its start.
+  await preloadGates();
   return { notices: baseNotices(commands, measurement) };
 }
 

@@ -46,7 +46,7 @@ async function passedTests({ tests }: Evidence, blobs: Blobs): Promise<Sections[
   const few = tests.passed <= MAX_LISTED_TESTS / 3 || !tests.added;
   const results: TestResult[] = JSON.parse(await blobs.get(few ? tests.results : (tests.added ?? tests.results)));
   const names = results.filter(({ status }) => status === 'passed').map(({ name }) => name.join(' > '));
-  const listed = names.slice(0, MAX_LISTED_TESTS);
+  const listed = [...new Set(names)].slice(0, MAX_LISTED_TESTS);
   const others =
     tests.passed > listed.length ? `\n\n${tests.passed - listed.length} other tests passed, and may be cited too.` : '';
   return { heading: few ? 'Tests that passed' : 'New tests that passed', text: bullets(listed) + others };

@@ -1,7 +1,7 @@
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { type Duplex, PassThrough, type Readable, type Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { execa } from 'execa';
 import { Fault } from '../model/fault.ts';
 import { afterAwake } from './clock.ts';
 import { Excerpt } from './excerpt.ts';
@@ -74,15 +74,15 @@ exec "$@" 3<&-`;
 export function startProcess(argv: string[], options: Pick<ProcessOptions, 'cwd' | 'env' | 'signal'>): RunningProcess {
   const { cwd, env = process.env, signal } = options;
   signal?.throwIfAborted();
-  const child = execa('/bin/sh', ['-c', WATCHED, 'autobuild', ...argv], {
+  const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
+  const child = spawn('/bin/sh', ['-c', WATCHED, 'autobuild', ...argv], {
     cwd,
     env,
-    extendEnv: false,
     detached: true,
-    buffer: false,
-    reject: false,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: [...stdio],
   });
+  // A start that failed is told by its missing id, and a program is free to close its input.
+  for (const source of [child, ...(child.stdio ?? [])]) source?.on('error', () => {});
   const { pid } = child;
   if (pid === undefined) {
     const cause = existsSync(cwd) ? 'the system refused a new process' : `the folder ${cwd} does not exist`;

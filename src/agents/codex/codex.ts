@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -41,7 +42,7 @@ async function findSdk(): Promise<string> {
   try {
     const url = import.meta.resolve(SDK);
     // This throws when the package with the program for this platform is missing.
-    new (await import(url)).Codex();
+    new (createRequire(url)(fileURLToPath(url)).Codex)();
     return url;
   } catch (error) {
     const missing = isRecord(error) && error.code === 'ERR_MODULE_NOT_FOUND';

@@ -26,7 +26,8 @@ export function watchTaskFiles(run: Run, root: string): void {
   run.subscribe((event) => {
     if (event.type === 'agent.started' && event.item && !begun.has(event.item)) {
       begun.add(event.item);
-      write(event.item);
+      // The agent need not wait for it.
+      setImmediate(write, event.item);
     } else if (event.type === 'item.ended' && (begun.delete(event.item) || state.items.get(event.item)?.startedAt))
       write(event.item);
     else if (event.type === 'turn.decided' && event.decision.kind === 'feedback') write(event.item);
