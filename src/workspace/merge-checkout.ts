@@ -1,11 +1,11 @@
 import { copyFileSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { Fault } from '../model/fault.ts';
 import { someOf } from '../model/names.ts';
 import { abridge } from '../model/text.ts';
+import { gitAsPerson } from './as-person.ts';
 import { FALLBACK_IDENTITY, resolveCommit } from './commits.ts';
-import { type Repository, splitEntries, withoutGitContext } from './repository.ts';
+import { type Repository, splitEntries } from './repository.ts';
 
 export interface CheckoutMerge {
   /** Where the user's branch stands. */
@@ -83,19 +83,9 @@ async function copyIndex(repository: Repository, index: string, tip: string): Pr
 /** What git and the hooks said, if it failed. */
 async function runMerge(repository: Repository, index: string, merge: CheckoutMerge): Promise<string | undefined> {
   const options = ['--no-ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-stat'];
-  const { failed, all } = await execa(
-    'git',
-    [...(await identity(repository)), 'merge', ...options, '-m', merge.message, merge.commit],
-    {
-      cwd: repository.root,
-      env: { ...withoutGitContext(process.env), GIT_INDEX_FILE: index },
-      extendEnv: false,
-      stdin: 'ignore',
-      all: true,
-      reject: false,
-    },
-  );
-  return failed ? abridge(all ?? '', 4000) : undefined;
+  const args = [...(await identity(repository)), 'merge', ...options, '-m', merge.message, merge.commit];
+  const { failed, all } = await gitAsPerson(repository, args, { GIT_INDEX_FILE: index });
+  return failed ? abridge(all, 4000) : undefined;
 }
 
 /** Where git knows no name, the merge carries the one that the branch's commits do. */

@@ -60,7 +60,7 @@ test.skipIf(noServer)(
 
     const stopped = await project.run('stop', 'FEAT-1', '--json');
     expect(stopped.json.outcome, stopped.text).toBe('interrupted');
-    expect(() => process.kill(project.plays('B')[0].pid, 0)).toThrow();
+    expect(isRunning(project.plays('B')[0].pid)).toBe(false);
     const [, unfinished] = /had written in B\S+ is in commit (\w+)/.exec(JSON.stringify(journal()));
     expect(project.git('show', `${unfinished}:B.txt`)).toBe('B');
     expect(cluster.refsOnOrigin()).toEqual(['refs/heads/main']);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { featureProject, outcomes } from '../feature/project.ts';
 import { until } from '../support/cli.ts';
-import { missing } from '../support/programs.ts';
+import { isRunning, missing } from '../support/programs.ts';
 import { writeFiles } from '../support/repository.ts';
 import { onCluster, startServer } from './support.ts';
 
@@ -46,7 +46,7 @@ test.skipIf(missing('temporal'))(
     workers[killed] = await clones[killed].start();
     const [, rescued] = /What it held is in commit (\w+)/.exec(workers[killed].printed.stdout);
     expect(clones[killed].git('show', `${rescued}:stale-A.txt`)).toContain('given up on');
-    expect(() => process.kill(project.plays('A')[0].pid, 0)).toThrow();
+    expect(isRunning(project.plays('A')[0].pid)).toBe(false);
 
     const paused = await holderOf('B');
     workers[paused].child.kill('SIGSTOP');

@@ -11,3 +11,7 @@ export function missing(program: string, ...args: string[]) {
 }
 
 export const missingSandbox = () => missing('bwrap', '--ro-bind', '/', '/', '--unshare-pid', '--proc', '/proc', 'true');
+
+/** A process whose parent was killed stays listed until the system collects it, which is not running. */
+export const isRunning = (pid: number) =>
+  /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);

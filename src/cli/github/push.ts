@@ -1,8 +1,8 @@
-import { execa } from 'execa';
 import { Fault } from '../../model/fault.ts';
 import { abridge } from '../../model/text.ts';
+import { gitAsPerson } from '../../workspace/as-person.ts';
 import { isAncestor, resolveCommit } from '../../workspace/commits.ts';
-import { type Repository, withoutGitContext } from '../../workspace/repository.ts';
+import type { Repository } from '../../workspace/repository.ts';
 
 /** Under it, each branch as we last pushed it. A tracking ref would not do, because any fetch moves that. */
 const PUSHED = 'refs/autobuild-pushed';
@@ -55,8 +55,7 @@ async function isOnRemote(repository: Repository, remote: string, ref: string): 
   return !(await asPerson(repository, ['ls-remote', '--exit-code', '--', remote, ref])).failed;
 }
 
-/** Unlike our other calls to git, these may ask for a password and run the person's hooks, which Git LFS needs. */
-function asPerson({ root }: Repository, args: string[]): Promise<{ failed: boolean; all: string }> {
-  const env = { ...withoutGitContext(process.env), LC_ALL: 'C' };
-  return execa('git', args, { cwd: root, env, extendEnv: false, stdin: 'ignore', all: true, reject: false });
+/** Git LFS needs the person's hooks, and git's words are matched, so they must be in English. */
+function asPerson(repository: Repository, args: string[]): ReturnType<typeof gitAsPerson> {
+  return gitAsPerson(repository, args, { LC_ALL: 'C' });
 }

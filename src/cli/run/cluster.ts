@@ -44,7 +44,7 @@ export async function withTemporal<Module>(loading: Promise<Module>): Promise<Mo
   try {
     return await loading;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw error;
     const wanted = Object.entries(manifest.peerDependencies).filter(([name]) => name.startsWith('@temporalio/'));
     const command = `npm install --global ${wanted.map(([name, version]) => `${name}@${version}`).join(' ')}`;
     throw new Fault('unavailable', `A cluster needs Temporal's packages. Install them beside autobuild: ${command}`);
