@@ -47,4 +47,4 @@ runs:
         INPUT_TYPE: ${{ inputs.type }}
         INPUT_FAIL_ON_QUESTIONS: ${{ inputs.fail-on-questions }}
         INPUT_SANDBOX: ${{ inputs.sandbox }}
-      run: node "$GITHUB_ACTION_PATH/dist/autobuild.js" action
+      run: node "$GITHUB_ACTION_PATH/dist/autobuild.cjs" action

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const BIN = fileURLToPath(new URL('../dist/autobuild.js', import.meta.url));
+export const BIN = fileURLToPath(new URL('../dist/autobuild.cjs', import.meta.url));
 
 export const scratch = mkdtempSync(join(tmpdir(), 'autobuild-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

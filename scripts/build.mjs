@@ -17,16 +17,21 @@ const forNode = {
   logLevel: 'warning',
 };
 
+/** Leaves the imports that match out of a bundle, to be found in `dist` under another name. */
+const apart = (filter, pathOf) => ({
+  name: 'apart',
+  setup: ({ onResolve }) => onResolve({ filter }, ({ path }) => ({ path: pathOf(path), external: true })),
+});
+
+// CommonJS, because starting Node's loader of ES modules is a quarter of the time of `--help`.
 const launcher = build({
   ...forNode,
-  entryPoints: { autobuild: 'src/cli/main.ts', bundle: 'src/cli/bundle.ts' },
-  outdir: 'dist',
-  format: 'esm',
-  splitting: true,
-  banner: {
-    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
-  },
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/autobuild.cjs',
+  format: 'cjs',
+  plugins: [apart(/^\.\/bundle\.ts$/, () => './bundle.js')],
 });
+const loader = build({ ...forNode, entryPoints: ['src/cli/bundle.ts'], outdir: 'dist', format: 'esm' });
 
 // Every command would read these if they were in its bundle, and few use them.
 const LARGE = [
@@ -47,15 +52,6 @@ const libraries = build({
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
 });
-const largeApart = {
-  name: 'large-apart',
-  setup({ onResolve }) {
-    onResolve({ filter: new RegExp(`^(${LARGE.join('|')})$`) }, ({ path }) => ({
-      path: `./libraries/${path}.cjs`,
-      external: true,
-    }));
-  },
-};
 
 // A function for src/cli/bundle.ts to call. A module in it runs only once it is imported.
 const commands = build({
@@ -65,7 +61,7 @@ const commands = build({
   format: 'cjs',
   supported: { 'dynamic-import': false },
   define: { 'import.meta': 'launcherMeta' },
-  plugins: [largeApart],
+  plugins: [apart(new RegExp(`^(${LARGE.join('|')})$`), (name) => `./libraries/${name}.cjs`)],
   banner: { js: '(function (module, require, launcherMeta) { "use strict";' },
   footer: { js: '})' },
 });
@@ -102,8 +98,8 @@ const workflows = build({
   logLevel: 'warning',
 });
 
-await Promise.all([launcher, libraries, commands, workflows]);
-chmodSync('dist/autobuild.js', 0o755);
+await Promise.all([launcher, loader, libraries, commands, workflows]);
+chmodSync('dist/autobuild.cjs', 0o755);
 
 const { warmUp, saveCompiled } = (await import('../dist/bundle.js')).loadCommands();
 await warmUp();

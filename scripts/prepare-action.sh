@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 build() {
-  [ ! -f dist/autobuild.js ] || return 0
+  [ ! -f dist/autobuild.cjs ] || return 0
   npm ci --include=dev --ignore-scripts --no-audit --no-fund
   node scripts/build.mjs
 }

@@ -116,7 +116,7 @@ test('without the Codex SDK, the error names the command that installs it', asyn
     cpSync(join(BIN, '../..', name), join(installed, name), { recursive: true });
   const { status, stderr } = spawnSync(
     process.execPath,
-    [join(installed, 'dist/autobuild.js'), 'task', 'TASK-1', '--no-sandbox'],
+    [join(installed, 'dist/autobuild.cjs'), 'task', 'TASK-1', '--no-sandbox'],
     {
       cwd: root,
       env: { PATH: process.env.PATH, HOME: home },

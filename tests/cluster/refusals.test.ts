@@ -35,7 +35,7 @@ test("without Temporal's packages a local run works, and a cluster names the ins
   for (const name of readdirSync(join(source, 'node_modules')).filter((name) => name !== '@temporalio'))
     symlinkSync(join(source, 'node_modules', name), join(copy, 'node_modules', name));
   const run = (...args) =>
-    spawnSync(process.execPath, [join(copy, 'dist/autobuild.js'), ...args, '--no-sandbox'], {
+    spawnSync(process.execPath, [join(copy, 'dist/autobuild.cjs'), ...args, '--no-sandbox'], {
       cwd: project.root,
       env: { PATH: process.env.PATH, HOME: project.home },
       encoding: 'utf8',

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
 import { createRepository, type Files, git, writeFiles } from './repository.ts';
 
-export const BIN = fileURLToPath(new URL('../../dist/autobuild.js', import.meta.url));
+export const BIN = fileURLToPath(new URL('../../dist/autobuild.cjs', import.meta.url));
 const AGENT = fileURLToPath(new URL('scripted-agent.mjs', import.meta.url));
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 20 });

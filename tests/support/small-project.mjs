@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { SMALL_RUNS } from './small-runs.mjs';
 
-const BIN = fileURLToPath(new URL('../../dist/autobuild.js', import.meta.url));
+const BIN = fileURLToPath(new URL('../../dist/autobuild.cjs', import.meta.url));
 const AGENT = fileURLToPath(new URL('scripted-agent.mjs', import.meta.url));
 export const DRAFTS = 'src/drafts';
 

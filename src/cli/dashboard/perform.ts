@@ -5,7 +5,7 @@ import { exitCodeOf } from '../exit-code.ts';
 
 /** Runs the command itself, so that a button does all that it does, on a cluster too. Returns what it said. */
 export async function perform(root: string, command: 'steer' | 'stop', ...args: string[]): Promise<string> {
-  const argv = [packageFile('dist', 'autobuild.js'), command, '--', ...args];
+  const argv = [packageFile('dist', 'autobuild.cjs'), command, '--', ...args];
   const result = await execa(process.execPath, argv, { cwd: root, stdin: 'ignore', reject: false });
   if (!result.failed) return result.stdout;
   const kind = (['invalid', 'missing'] as const).find((fault) => exitCodeOf(fault) === result.exitCode);
