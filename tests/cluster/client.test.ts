@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FEATURE_FILE, featureProject, outcomes, taskFile } from '../feature/project.ts';
 import { until } from '../support/cli.ts';
-import { missing, missingSandbox } from '../support/programs.ts';
+import { isRunning, missing, missingSandbox } from '../support/programs.ts';
 import { writeFiles } from '../support/repository.ts';
 import { historyText, onCluster, startServer } from './support.ts';
 
